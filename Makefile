@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test lint docs export refresh bench install-check
+
+demo: .venv/.run
+	@"$(BIN)/gainbook" demo
+
+test: .venv/.dev
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --maxprocesses 8
+
+lint: .venv/.dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy" --strict
+
+# Without this guard nbdev would try to install Quarto as root.
+docs: .venv/.dev
+	@command -v quarto >/dev/null || { echo "make docs needs Quarto on PATH: see quarto.org"; exit 1; }
+	rm -rf _proc
+	"$(BIN)/nbdev_docs"
+
+export: .venv/.dev
+	"$(BIN)/nbdev_export"
+
+refresh: .venv/.dev
+	"$(BIN)/python" tools/nb.py run
+
+bench: .venv/.run
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/speed.py
+
+install-check:
+	PYTHON="$(PYTHON)" bash tools/install-check.sh
+
+.venv/.run: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/.dev: .venv/.run
+	$(INSTALL) ".[dev]"
+	touch $@

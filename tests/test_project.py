@@ -1,0 +1,63 @@
+"""The notebooks run, the package is their export, and imports run one way."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+NOTEBOOKS = sorted(p for p in (ROOT / "nbs").rglob("*.ipynb") if p.parent.name[0] != ".")
+LAYERS = [
+    {"support"},
+    {"model"},
+    {"change", "design", "calibration"},
+    {"study"},
+    {"files", "report"},
+    {"cli"},
+]
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: str(p.relative_to(ROOT / "nbs")))
+def test_notebook_runs(path):
+    environment = {**os.environ, "MPLBACKEND": "Agg"}
+    command = [BIN / "nbdev_test", "--path", path]
+    result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0 and "Success" in result.stdout, result.stderr
+
+
+def modules(root):
+    files = (p for p in (root / "gainbook").rglob("*.py") if p.name != "__init__.py")
+    return {p.relative_to(root): p.read_text(encoding="utf-8") for p in files}
+
+
+def test_package_is_the_export(tmp_path):
+    shutil.copytree(ROOT / "nbs", tmp_path / "nbs")
+    shutil.copy(ROOT / "settings.ini", tmp_path)
+    subprocess.run([BIN / "nbdev_export"], cwd=tmp_path, check=True)
+    assert modules(ROOT) == modules(tmp_path)
+
+
+def imports(path, source):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), ".".join(path.parent.parts))
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+def test_imports_run_one_way():
+    rank = {part: i for i, layer in enumerate(LAYERS) for part in layer}
+    for path, source in modules(ROOT).items():
+        own = path.with_suffix("").parts[1]
+        for top, *rest in (name.split(".") for name in imports(path, source)):
+            assert top not in ("nbdev", "fastcore"), path
+            assert top != "matplotlib" or own == "report", path
+            if top == "gainbook":
+                assert rest[0] == own or rank[rest[0]] < rank[own], f"{path} imports {rest[0]}"

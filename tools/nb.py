@@ -1,0 +1,77 @@
+"""Edit notebooks as plain text, and store their outputs.
+
+nb.py pull NOTEBOOK...   write each notebook as a script under .drafts/
+nb.py push NOTEBOOK...   read the scripts back, then export and run
+nb.py run [NOTEBOOK...]  export, then run these notebooks, or all, and store their outputs
+"""
+
+import hashlib
+import subprocess
+import sys
+from pathlib import Path
+
+import jupytext
+
+BIN = Path(sys.executable).parent
+KERNEL = {"kernelspec": {"display_name": "python3", "language": "python", "name": "python3"}}
+
+
+def draft(notebook: Path) -> Path:
+    return (".drafts" / notebook).with_suffix(".py")
+
+
+def call(tool: str, *arguments: str | Path, cwd: Path | None = None) -> None:
+    if subprocess.run([BIN / tool, *arguments], cwd=cwd, check=False).returncode:
+        sys.exit(f"{tool} failed on {' '.join(map(str, arguments))}")
+
+
+def pull(notebook: Path) -> None:
+    book = jupytext.read(notebook)
+    book.metadata = {"jupytext": {"notebook_metadata_filter": "-all"}}
+    for cell in book.cells:
+        cell.metadata = {"cell_marker": 'r"""\n,\n"""'} if cell.cell_type == "markdown" else {}
+    draft(notebook).parent.mkdir(parents=True, exist_ok=True)
+    jupytext.write(book, draft(notebook), fmt="py:percent")
+    print(draft(notebook))
+
+
+def push(notebook: Path) -> None:
+    call("ruff", "format", "--quiet", draft(notebook))
+    book = jupytext.read(draft(notebook), fmt="py:percent")
+    book.metadata = KERNEL
+    taken: set[str] = set()
+    for cell in book.cells:
+        # An id made from the text leaves untouched cells out of the diff.
+        name = cell.source
+        while name in taken:
+            name += "+"
+        taken.add(name)
+        cell.id, cell.metadata = hashlib.sha256(name.encode()).hexdigest()[:8], {}
+    notebook.parent.mkdir(parents=True, exist_ok=True)
+    jupytext.write(book, notebook)
+
+
+def run(notebooks: list[Path]) -> None:
+    call("nbdev_export")
+    for notebook in notebooks:
+        call("exec_nb", notebook.name, "--dest", notebook.name, "--exc_stop", cwd=notebook.parent)
+        call("nbdev_clean", "--fname", notebook)
+
+
+def main(verb: str = "", *names: str) -> None:
+    notebooks = [Path(name) for name in names]
+    if verb == "run":
+        run(notebooks or sorted(Path("nbs").rglob("[!.]*.ipynb")))
+    elif verb == "pull" and notebooks:
+        for notebook in notebooks:
+            pull(notebook)
+    elif verb == "push" and notebooks:
+        for notebook in notebooks:
+            push(notebook)
+        run(notebooks)
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
