@@ -21,6 +21,7 @@ docs: .venv/.dev
 	@command -v quarto >/dev/null || { echo "make docs needs Quarto on PATH: see quarto.org"; exit 1; }
 	rm -rf _proc
 	"$(BIN)/nbdev_docs"
+	"$(BIN)/python" tools/finish_site.py _docs
 
 export: .venv/.dev
 	"$(BIN)/nbdev_export"
