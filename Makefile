@@ -30,7 +30,8 @@ refresh: .venv/.dev
 	"$(BIN)/python" tools/nb.py run
 
 bench: .venv/.run
-	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/speed.py
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/exact_tests.py
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/designs.py
 
 install-check:
 	PYTHON="$(PYTHON)" bash tools/install-check.sh

@@ -29,9 +29,23 @@ website:
       - section: What are the item parameters?
         contents:
           - model/information.ipynb
+          - model/population.ipynb
+          - model/steps.ipynb
           - calibration/existence.ipynb
           - calibration/cml.ipynb
           - calibration/assignment.ipynb
+      - section: What does a design cost?
+        contents:
+          - design/booklets.ipynb
+          - design/balanced.ipynb
+          - design/nuisance.ipynb
+          - design/normalization.ipynb
+          - design/populations.ipynb
+          - design/information.ipynb
+          - design/diagnostics.ipynb
+          - design/layouts.ipynb
+          - design/search.ipynb
+          - design/gains.ipynb
       - section: Real answers
         contents:
           - model/answers.ipynb
@@ -40,6 +54,7 @@ website:
       - section: The papers
         contents:
           - papers/fischer.ipynb
+          - papers/eggen_verhelst.ipynb
       - section: Reference
         contents:
           - reference/interface.md
@@ -52,14 +67,23 @@ website:
         contents:
           - support/roots.ipynb
           - support/arrays.ipynb
+          - support/graphs.ipynb
           - support/errors.ipynb
           - support/output.ipynb
           - files/tables.ipynb
           - files/answers.ipynb
           - files/banks.ipynb
+          - files/layouts.ipynb
           - files/examples.ipynb
-          - report/plots.ipynb
-          - cli.ipynb
+          - report/figures.ipynb
+          - report/tables.ipynb
+          - report/designs.ipynb
+          - cli/app.ipynb
+          - cli/common.ipynb
+          - cli/demo.ipynb
+          - cli/change.ipynb
+          - cli/table.ipynb
+          - cli/design.ipynb
 format:
   html:
     html-math-method: mathml

@@ -25,13 +25,13 @@ from .model.symmetric import log_gammas
 from .support.arrays import Ints, Seed
 from .support.errors import InputError, check_choice, counted, listing, located
 
-# %% ../nbs/study.ipynb #c388f53f
+# %% ../nbs/study.ipynb #3421d336
 VERDICTS = ("improved", "worsened", "no detectable change", "no information")
 
 
 def _verdicts(results: pd.DataFrame, rule: Rule, better: str) -> Ints:
     """Each person's place in VERDICTS."""
-    good = (results["low"] > rule.null) == (better == "higher")
+    good = (results["low"] > 0) == (better == "higher")
     return np.select([results["eta"].isna(), results["p"] > rule.alpha, good], [3, 2, 0], 1)
 
 
@@ -71,9 +71,9 @@ class Assessment:
     def __repr__(self) -> str:
         counts, people, rule = self.counts, len(self.persons), self.rule
         tested = people - counts["no information"]
-        question = f"by other than {rule.null:g} logits" if rule.null else "at all"
+        question = {"greater": "rose", "less": "fell"}.get(rule.alternative, "moved at all")
         meaning = (
-            f"Each verdict says whether the person's level moved {question}, beyond measurement "
+            f"Each verdict says whether the person's level {question}, beyond measurement "
             f"error ({rule}, {100 * rule.alpha:g}% level). Chance alone would flag up to "
             f"{rule.alpha * tested:,.1f} of {tested:,} on average. 'No detectable change' does "
             "not show that nothing changed: see the person's interval."
@@ -85,16 +85,23 @@ class Assessment:
             f"{self.better} scores are better."
         )
         table = "\n".join(f"{n:>9,} {verdict}" for verdict, n in counts.items())
-        return "\n\n".join([title, table, *(fill(text, 79) for text in (meaning, *self.notes))])
+        texts = (meaning, f"Items: {listing(self.bank.items, 40)}.", *self.notes)
+        return "\n\n".join([title, table, *(fill(text, 79) for text in texts)])
 
-# %% ../nbs/study.ipynb #3ab7c021
+# %% ../nbs/study.ipynb #c48108c0
 def _occasion(answers: Answers, bank: ItemBank | None) -> tuple[pd.Index, Responses]:
     """The people and the checked scores of one occasion."""
     table = as_table(answers)
-    if bank is not None and not isinstance(answers, pd.DataFrame) and table.shape[1] == len(bank):
-        table = table.set_axis(list(bank.items), axis=1)
+    if bank and table.columns.equals(pd.RangeIndex(len(bank))) and "0" not in bank.items:
+        table = table.set_axis(list(bank.items), axis=1)  # unnamed columns, in the bank's order
     people = table.index
-    if (nameless := people.to_frame().isna().any(axis=1).to_numpy()).any():
+    if (
+        nameless := people.set_names([None] * people.nlevels)
+        .to_frame()
+        .isna()
+        .any(axis=1)
+        .to_numpy()
+    ).any():
         raise InputError(f"Row {nameless.argmax()}, counting from 0, has no person in the index.")
     if not people.is_unique:
         raise InputError(
@@ -114,7 +121,7 @@ def _stacked(first: Responses, second: Responses) -> Responses:
 
     return Responses(np.concatenate([first.on(items).values, second.on(items).values]), items, who)
 
-# %% ../nbs/study.ipynb #ceee2c88
+# %% ../nbs/study.ipynb #fc7962d0
 def _calibrated(
     rows: Responses, varied: bool, forms: str | None, trust: frozenset[str], rows_a_person: float
 ) -> Calibration:
@@ -130,7 +137,13 @@ def _calibrated(
             "If it did, as in an adaptive or routed test, calibrating on these answers would be "
             "biased: give a bank, with forms='adaptive' or --forms adaptive."
         )
-    return fit_cml(rows, trust, rows_a_person)
+    fit = fit_cml(rows, trust, rows_a_person)
+    if fit.rows / rows_a_person < 4.5:
+        raise InputError(
+            "Fewer than five people are too few to calibrate items on: their own change would "
+            "be taken for a property of the items. Give a bank."
+        )
+    return fit
 
 
 def _screened(
@@ -172,9 +185,14 @@ def _remarks(
             f"The items were calibrated on all {fit.rows:,} answered rows of the two occasions. "
             "The tests treat those estimates as known, and as the same on both occasions."
         )
+        if fit.rows < 100:
+            notes.append(
+                "That is a small sample for a calibration, so the estimates and intervals are "
+                "rough. A bank from a larger sample would be better."
+            )
     return (*notes, *(fit.notes if fit else ()))
 
-# %% ../nbs/study.ipynb #169c625d
+# %% ../nbs/study.ipynb #8d38c43b
 def assess_change(
     pre_responses: Answers,
     post_responses: Answers,
@@ -184,7 +202,6 @@ def assess_change(
     method: str = "clopper-pearson",
     alternative: str = "two-sided",
     alpha: float = 0.05,
-    null: float = 0.0,
     u: ArrayLike | None = None,
     rng: Seed = None,
     forms: str | None = None,
@@ -201,13 +218,13 @@ def assess_change(
         Known item parameters. By default they are estimated from both tables.
     better : {"higher", "lower"}
         Which scores are good. It decides only between `improved` and `worsened`.
-    method, alternative, alpha, null, u, rng
+    method, alternative, alpha, u, rng
         As for `change_test`. They refer to posttest minus pretest, whatever `better` is.
         A Series of `u` is matched on its index.
     forms : {"fixed", "adaptive"}, optional
         Whether people's items were set beforehand, or chosen from their earlier answers.
         It is needed when forms differ and there is no bank.
-    trust : list of {"lowest", "highest", "direction"}
+    trust : list of {"lowest", "highest", "items", "direction"}
         Checks on the coding to skip, as for `calibrate`.
 
     Returns
@@ -223,7 +240,7 @@ def assess_change(
     >>> assess_change(before, after, bank).persons["verdict"].tolist()
     ['improved', 'no information']
     """
-    rule, trust = Rule(method, alternative, alpha, null), trusted(trust)
+    rule, trust = Rule(method, alternative, alpha), trusted(trust)
     check_choice("better", better, ["higher", "lower"])
     if forms is not None:
         check_choice("forms", forms, ["fixed", "adaptive"])
@@ -247,10 +264,25 @@ def assess_change(
     rows_a_person = len(rows.values) / (len(rows.values) - len(people))
     varied = forms is None and (forms_differ(first) or forms_differ(second))
     if bank is None:
+        if not set(first.items) & set(second.items):
+            raise InputError(
+                f"The two occasions share no item name: one has {listing(first.items, 3)}, and "
+                f"the other {listing(second.items, 3)}. Give the same item the same name on both, "
+                "or give a bank that holds both forms."
+            )
         fit = _calibrated(rows, varied, forms, trust, rows_a_person)
         bank, rows = fit.bank, rows.on(fit.bank.items)
     else:
         bank = _screened(rows, bank, trust, rows_a_person)
+
+    for name, occasion in [("Pretest", first), ("Posttest", second)]:
+        if (
+            "lowest" not in trust
+            and len(occasion.values) >= 10
+            and not occasion.counts[:, :1].any()
+        ):
+            with located(name):
+                check_lowest(occasion.on(bank.items), bank)
 
     masks, form = rows.forms
     log_gamma = log_gammas(bank.betas, masks)

@@ -89,3 +89,37 @@ def conditional_loglik(betas, rows):
         if len(x):
             total += own[np.arange(len(x)), x].sum() - log_gamma(own)[x.sum()]
     return total
+
+
+def design_information(design, bank, method, populations):
+    """F-information on the steps, from the score statistics of every response pattern.
+
+    `populations` gives each booklet's (group, mean, sd). The nuisance is the mean and variance.
+    """
+    steps = [
+        (i, a, b)
+        for i, row in enumerate(bank.betas)
+        for a, b in itertools.pairwise(np.flatnonzero(row > -np.inf))
+    ]
+    n, z = len(steps), np.linspace(-11, 11, 441)
+    fisher = np.zeros([n + 2 * (1 + max(g for g, _, _ in populations))] * 2)
+    for (name, items), (g, mean, sd) in zip(design.booklets.items(), populations, strict=True):
+        own = [bank.items.index(item) for item in items]
+        x, weight = patterns(bank.betas[own])
+        r = x.sum(axis=1)
+        y = np.array(
+            [-(b - a) * (x[:, own.index(i)] >= b) if i in own else 0 * r for i, a, b in steps]
+        ).T
+        at_node = softmax(weight[:, None] + np.outer(r, mean + sd * z), axis=0)
+        joint = at_node * softmax(-(z**2) / 2)
+        chance, statistics = joint.sum(axis=1), np.zeros((len(x), len(fisher)))
+        if method == "cml":
+            rivals = (r[:, None] == r) * chance
+            statistics[:, :n] = y - rivals @ y / rivals.sum(axis=1, keepdims=True)
+        else:
+            posterior = joint / chance[:, None]
+            statistics[:, :n] = y - posterior @ (at_node.T @ y)
+            statistics[:, n + 2 * g] = posterior @ z / sd
+            statistics[:, n + 2 * g + 1] = posterior @ (z**2 - 1) / (2 * sd**2)
+        fisher += design.persons[name] * (statistics.T * chance @ statistics)
+    return fisher[:n, :n] - fisher[:n, n:] @ np.linalg.pinv(fisher[n:, n:]) @ fisher[n:, :n]

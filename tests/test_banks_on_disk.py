@@ -70,7 +70,7 @@ def test_banks_as_people_save_them(tmp_path, text):
         ("item,threshold_1\n", "no items"),
         ("item,threshold_1,beta_2\na,0,1\n", "must be threshold_1"),
         ("item,threshold_1,threshold_3\na,0,1\n", "none missing"),
-        ("item,location,threshold_1\na,1,0\n", "location"),
+        ("item,Item location,threshold_1\na,1,0\n", "location"),
         ("item,slope,threshold_1\na,1.7,0\n", "slope"),
         ("item,threshold_1\na,0\nb,high\n", "Row 3, threshold_1: 'high'"),
         ("item,threshold_1\na,0\na,1\n", "repeated: a"),

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from samples import alike
 
 import gainbook as gb
-from gainbook.cli import main
+from gainbook.cli.app import main
 
 ANSWERS = """id,visit,q1,q2,q3,q4
 007,pre,1,1,1,2
@@ -94,6 +94,12 @@ def test_another_encoding_is_asked_for_and_then_read():
         ("--lowest 1", "gone,pre,2", "gone,pre,often", "Person gone, item q1: 'often'"),
         ("--lowest 1", "gone", "ann", "more than one row for id ann"),
         ("--lowest 1", "ann,post", "Ann,post", "'ann' and 'Ann' differ only in letter case"),
+        (
+            "--lowest 1",
+            "7,pre,4,4,3,4\nann,pre",
+            '"7,pre,4,4,3,4\nann",pre',
+            "swallows the next rows",
+        ),
         ("--lowest 1", "gone,pre", ",pre", "Row 5 has answers but no id"),
         ("--lowest 1", "gone,pre", "gone,", "Row 5 has answers but no visit"),
         ("--lowest 1", "gone,pre,2,", "gone,pre,", "Row 5 has 5 cells"),
@@ -118,6 +124,16 @@ def test_bad_input_ends_with_one_message_and_changes_no_file(options, old, new, 
     assert message in result.stderr and result.stderr.count("\n") == 1
     assert Path("out.csv").read_text() == "earlier results"
     assert {path.name for path in Path().iterdir()} == {"answers.csv", "bank.csv", "out.csv"}
+
+
+def test_rows_of_other_occasions_are_accounted_for():
+    result = run(f"{CHANGE} --lowest 1", ANSWERS + "7,later,1,1,1,1\n7,later,2,2,2,2\n")
+    assert result.exit_code == 0 and "Ignored: 2 rows with visit later." in result.stderr
+
+
+def test_the_demo_saves_a_bank_that_table_reads():
+    run("demo --save-bank phq9.csv")
+    assert run("table phq9.csv").stdout in run("demo").stdout
 
 
 def test_an_id_never_becomes_a_formula():

@@ -81,6 +81,16 @@ def test_bad_thresholds_are_named(thresholds, message):
         gb.ItemBank.from_thresholds(thresholds)
 
 
+def test_a_table_whose_header_names_another_convention_is_refused():
+    table = gb.ItemBank.from_thresholds({1: [0.5]}).to_frame()
+    with pytest.raises(gb.InputError, match="starts with threshold_1"):
+        gb.ItemBank.from_betas(table)
+    with pytest.raises(gb.InputError, match="starts with item"):
+        gb.ItemBank.from_thresholds(table.reset_index())
+    with pytest.raises(gb.InputError, match="starts with beta_0"):
+        gb.ItemBank.from_betas(pd.DataFrame({"beta_0": [0.0], "beta_1": [1.0]}))
+
+
 def test_a_form_past_the_limit_is_refused():
     with pytest.raises(gb.InputError, match="limit is 2,000"):
         gb.change_test(1, 2, alike(2001, [0]))

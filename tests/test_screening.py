@@ -43,6 +43,39 @@ def test_a_missing_code_taken_for_a_score():
     np.testing.assert_allclose(ours, [-0.7811, -0.0472, 0.8283], atol=1e-4)
 
 
+def test_one_occasion_scored_from_1():
+    answers = gb.nhanes_phq9()[:300]
+    with pytest.raises(gb.InputError, match="Posttest: No answer is 0"):
+        gb.assess_change(answers, answers + 1)
+
+
+@pytest.mark.parametrize("count", [8, 400])
+@pytest.mark.parametrize(
+    ("column", "sign"),
+    [
+        (lambda x: x.sum(axis=1) + 9, "is a sum"),
+        (lambda x: 1 + np.arange(len(x)), "looks like an id"),
+    ],
+)
+def test_a_total_or_an_id_among_the_items(column, sign, count):
+    rng = np.random.default_rng(1)
+    answers = gb.simulate(alike(9, [-1, 0, 1]), rng.normal(size=count), rng=rng)
+    answers["extra"] = column(answers)
+    with pytest.raises(gb.InputError, match=f"column extra {sign}"):
+        gb.assess_change(answers, answers, trust=["highest"])
+
+
+def test_a_subtotal_or_a_band_among_the_items_and_a_real_long_item():
+    answers = gb.nhanes_phq9()[:300].dropna()
+    for extra in (answers.sleep + 3 - answers.mood, answers.sum(axis=1) // 5):
+        with pytest.raises(gb.InputError, match="column extra"):
+            gb.calibrate(answers.assign(extra=extra))
+    bank = gb.ItemBank.from_thresholds(
+        {**{i: [0] for i in range(8)}, "essay": np.linspace(-1, 1, 10)}
+    )
+    assert gb.calibrate(gb.simulate(bank, np.linspace(-2, 2, 300), rng=1)).bank.max_score == 18
+
+
 def test_a_scale_with_real_gaps_can_be_confirmed():
     with pytest.raises(gb.InputError, match="stands apart"):
         gb.calibrate(people(B) * 5)

@@ -139,6 +139,18 @@ def test_people_who_cannot_be_matched(index, message):
         gb.assess_change(people("10 01"), people("10 01").set_axis(index), rasch([0, 0]))
 
 
+def test_one_person_is_no_calibration_sample():
+    with pytest.raises(gb.InputError, match="Give a bank"):
+        gb.assess_change(people("1100"), people("0011"))
+
+
+def test_occasions_with_different_item_names_and_unnamed_columns():
+    with pytest.raises(gb.InputError, match="share no item name"):
+        gb.assess_change(people(B), people(B).add_suffix("_t2"))
+    scores = gb.score(people(B).to_numpy())
+    assert gb.assess_change(scores, scores, rasch([0, 1, 2])).bank.items == ("q1", "q2", "q3")
+
+
 def test_an_item_that_the_bank_lacks():
     with pytest.raises(gb.InputError, match="no item q3"):
         gb.assess_change(people(B), people(B), rasch([0, 0]))

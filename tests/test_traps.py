@@ -84,6 +84,12 @@ def test_a_far_null_value_gives_the_limiting_p(null):
     assert ours.p[0] == pytest.approx(0.7, abs=1e-9)
 
 
+def test_a_split_that_underflows_still_counts():
+    wide = gb.ItemBank.from_betas({"a": [-np.inf] * 7 + [0]})
+    ours = gb.change_test(0, 8, wide, method="randomized", u=0.01, null=100).iloc[0]
+    np.testing.assert_allclose(ours[["low", "high", "p"]], [-np.inf, np.inf, 0.99])
+
+
 def test_no_estimate_is_reported_where_none_exists():
     with pytest.raises(gb.InputError, match="No finite estimates"):
         gb.calibrate(people("1000 0100 1110 1101"))
@@ -108,7 +114,7 @@ def test_scores_too_improbable_for_one_tilt_are_calibrated():
 
 def test_slow_and_development_imports_stay_off_the_main_path():
     script = (
-        "import sys, gainbook.cli, gainbook as gb;"
+        "import sys, gainbook.cli.app, gainbook as gb;"
         "gb.change_test(18, 7, gb.calibrate(gb.nhanes_phq9()).bank);"
         "print(*sys.modules)"
     )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Likelihood', 'MAX_THRESHOLDS', 'Calibration', 'fit_cml', 'calibrate']
 
-# %% ../../nbs/calibration/cml.ipynb #35ede3e5
+# %% ../../nbs/calibration/cml.ipynb #e586e07a
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +18,13 @@ from .existence import check_existence
 from ..model.answers import Answers, Responses
 from ..model.bank import ItemBank, centre, used_range
 from ..model.information import columns, conditional_moments
-from ..model.screening import check_direction, check_highest, check_lowest, trusted
+from gainbook.model.screening import (
+    check_direction,
+    check_highest,
+    check_items,
+    check_lowest,
+    trusted,
+)
 from ..model.symmetric import highest_score
 from ..support.arrays import Floats
 from ..support.errors import InputError, check_choice, counted, listing
@@ -64,7 +70,7 @@ def _maximize(likelihood: Likelihood, x: Floats) -> tuple[Floats, float, Floats]
                 inverse += half + half.T
     raise FloatingPointError("The peak was not reached.")
 
-# %% ../../nbs/calibration/cml.ipynb #e35fba16
+# %% ../../nbs/calibration/cml.ipynb #6c72da85
 def _estimate(responses: Responses) -> tuple[Floats, float, Floats]:
     """Centred betas, the log-likelihood, and the covariance of the betas from category 1."""
     betas = np.where(responses.counts > 0, 0.0, -np.inf)
@@ -89,7 +95,7 @@ def _estimate(responses: Responses) -> tuple[Floats, float, Floats]:
         if exact:
             curvature = curvature[np.ix_(free, free)]
             curvature += np.outer(v, v) * curvature.diagonal().mean() / (v @ v)
-        return float(x @ totals) - sums.log_gamma, totals - sums.mean[free], curvature
+        return float(x @ totals) - sums.normaliser, totals - sums.mean[free], curvature
 
     start = np.log(responses.counts[where] / responses.counts[where[0], low[where[0]]])
     try:
@@ -167,7 +173,7 @@ class Calibration:
         table = pd.concat({"threshold": self.bank.thresholds, "se": self.se}, axis=1)
         return "\n".join([title, str(table.round(3)), *self.notes])
 
-# %% ../../nbs/calibration/cml.ipynb #8a96d280
+# %% ../../nbs/calibration/cml.ipynb #b7d0ae81
 MAX_THRESHOLDS = 5000
 
 
@@ -191,6 +197,8 @@ def fit_cml(responses: Responses, trust: frozenset[str], rows_a_person: float = 
     """Screen the responses, and fit the items that vary."""
     if "lowest" not in trust:
         check_lowest(responses)
+    if "items" not in trust:
+        check_items(responses)
     if "highest" not in trust:
         check_highest(responses)
     varying = (responses.counts > 0).sum(axis=1) > 1
@@ -234,9 +242,9 @@ def calibrate(
         The partial credit model, which for right-or-wrong items is the Rasch model.
     method : {"cml"}
         Conditional maximum likelihood.
-    trust : list of {"lowest", "highest", "direction"}
-        Checks on the coding to skip: that 0 occurs, that no code stands apart, and that no
-        item runs against the rest.
+    trust : list of {"lowest", "highest", "items", "direction"}
+        Checks on the coding to skip: that 0 occurs, that no code stands apart, that no
+        column is a total or an id, and that no item runs against the rest.
 
     Raises
     ------

@@ -94,7 +94,7 @@ def _infer(splits: Splits, rule: Rule, u: Floats | None) -> tuple[Floats, Floats
     high = np.where(rejected & ~upward, np.minimum(high, before), np.maximum(high, after))
     return eta, low, high, p
 
-# %% ../../nbs/change/inference.ipynb #a66db3fd
+# %% ../../nbs/change/inference.ipynb #9a8764c7
 def infer(pairs: ScorePairs, rule: Rule, u: Floats | None) -> pd.DataFrame:
     """The table of results, one row a pair."""
     rows = kinds = np.arange(len(pairs))
@@ -133,7 +133,8 @@ def change_test(
     pre, post : ItemBank
         The forms, on one scale. By default the posttest is the pretest again.
     method : {"clopper-pearson", "randomized"}
-        The first is conservative. The second has size exactly `alpha`, and depends on `u`.
+        The first is conservative. The second depends on `u`, and has size exactly `alpha`
+        given any total that allows more than one split.
     alternative : {"two-sided", "greater", "less"}
         Where the change lies, relative to `null`, if the hypothesis is false.
     alpha : float
@@ -151,7 +152,8 @@ def change_test(
         One row a pair: `eta`, the change in logits, posttest minus pretest; `low` and
         `high`, its interval; `p`; and `u` if randomized. The interval excludes `null`
         exactly when p <= alpha. If the total allows only one split, `eta` is nan, the
-        interval is the whole line and `p` is 1.
+        interval is the whole line and `p` is 1. A randomized interval can be empty, with
+        both limits -inf or both inf.
 
     Examples
     --------

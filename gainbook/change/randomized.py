@@ -32,16 +32,27 @@ def _balanced_tails(d: Floats, p: Floats, u: Floats) -> tuple[Floats, Floats]:
     value = rejected.sum(axis=1)
     return value, np.vecdot((d - d[k, None]) * d, rejected - value[:, None] * p) / arm
 
-# %% ../../nbs/change/randomized.ipynb #833d9aa5
+# %% ../../nbs/change/randomized.ipynb #ce20c906
 def _mean_side(d: Floats, p: Floats) -> Floats:
     """The mean of d, with 0 where it differs from 0 by rounding alone."""
     mean = p @ d
     return np.where(abs(mean) <= TIE * (p @ abs(d)), 0.0, mean)
 
 
+def _chances(splits: Splits, eta: Floats, rows: Ints) -> Floats:
+    """(4.7), flattened just enough that the runner-up to the mode does not underflow."""
+    p = splits.weights(eta, rows)
+    if (lone := np.count_nonzero(p > 1e-280, axis=1) == 1).any():
+        logs = splits.log_weights[rows[lone]] + eta[lone, None] * splits.d
+        logs -= logs.max(axis=1, keepdims=True)
+        p[lone] = np.exp(logs * (-600 / np.maximum(np.sort(logs)[:, -2:-1], -1e300)))
+    p /= p.sum(axis=1, keepdims=True)
+    return p
+
+
 def unbiased_p(splits: Splits, null: float, u: Floats) -> tuple[Floats, Bools]:
     """The two-sided UMPU p-value, and whether it speaks for a change above `null`."""
-    p = splits.probabilities(null)
+    p = _chances(splits, np.full(len(u), null, float), np.arange(len(u)))
     mean = _mean_side(splits.d, p)
     value = 1 - p[:, splits.zero] * abs(2 * u - 1)
     up, down = mean < 0, mean > 0
@@ -49,7 +60,7 @@ def unbiased_p(splits: Splits, null: float, u: Floats) -> tuple[Floats, Bools]:
     value[down] = _balanced_tails(-splits.d[::-1], p[down, ::-1], 1 - u[down])[0]
     return np.minimum(value, 1), up | (~down & (u > 0.5))
 
-# %% ../../nbs/change/randomized.ipynb #de3f7fc9
+# %% ../../nbs/change/randomized.ipynb #086ac7da
 def _unbiased_low(splits: Splits, alpha: float, u: Floats) -> Floats:
     below, above = splits.room
     lower_splits = (splits.log_weights[:, : splits.zero] > -np.inf).sum(axis=1)
@@ -59,8 +70,7 @@ def _unbiased_low(splits: Splits, alpha: float, u: Floats) -> Floats:
     (pair,) = (low == 0).nonzero()
 
     def equations(eta: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        p = splits.weights(eta, pair[rows])
-        p /= p.sum(axis=1, keepdims=True)
+        p = _chances(splits, eta, pair[rows])
         value, slope = _balanced_tails(splits.d, p, u[pair[rows]])
         rising = p @ splits.d < 0
         gap = np.where(rising, np.log(value / alpha), 1.0)

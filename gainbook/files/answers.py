@@ -46,7 +46,7 @@ def _where(column: "pd.Series[Any]", holds: Callable[[str], bool]) -> Bools:
     kinds, cells = pd.factorize(column, use_na_sentinel=False)
     return np.array([holds(str(cell)) for cell in cells], bool)[kinds]
 
-# %% ../../nbs/files/answers.ipynb #570eef8c
+# %% ../../nbs/files/answers.ipynb #b778a4ed
 _MEND = "Fill it in, or remove the row."
 
 
@@ -54,13 +54,16 @@ def _check_ids(before: pd.Index, after: pd.Index) -> None:
     if before.equals(after):
         return
     first, second = (
-        {key(person).rstrip("."): person for person in own.difference(other, sort=False)}
+        {
+            " ".join(key(person).rstrip(".").split()): person
+            for person in own.difference(other, sort=False)
+        }
         for own, other in [(before, after), (after, before)]
     )
     for alike in filter(second.__contains__, first):
         raise InputError(
-            f"The ids {first[alike]!r} and {second[alike]!r} differ only in letter case or a "
-            "full stop, and each has one occasion. Spell them alike if they are one person, "
+            f"The ids {first[alike]!r} and {second[alike]!r} differ only in letter case, spaces "
+            "or a full stop, and each has one occasion. Spell them alike if they are one person, "
             "and differently if not."
         )
 
@@ -94,8 +97,8 @@ def read_occasions(
     occasions: Sequence[str],
     items: Sequence[str],
     encoding: str = "utf-8",
-) -> list[pd.DataFrame]:
-    """For each occasion, a table of the answers as typed, person by item."""
+) -> tuple[list[pd.DataFrame], dict[str, int]]:
+    """For each occasion the answers as typed, person by item; and the rows of other occasions."""
 
     def is_header(names: list[str]) -> bool:
         return {key(person), key(time)} <= set(map(key, names))
@@ -115,4 +118,8 @@ def read_occasions(
         tables = [_answers_at(cells, label, empty).rename_axis(person) for label in occasions]
         for later in tables[1:]:
             _check_ids(tables[0].index, later.index)
-        return tables
+        others = cells[when][~empty].value_counts(sort=False)
+        asked = set(map(_occasion, occasions))
+        return tables, {
+            str(t).strip(): n for t, n in others.items() if _occasion(str(t)) not in asked
+        }

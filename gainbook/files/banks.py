@@ -17,9 +17,11 @@ from ..model.bank import ItemBank
 from ..support.errors import InputError, listing, located
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/banks.ipynb #41abeaf6
+# %% ../../nbs/files/banks.ipynb #5f34260a
 _PARAMETER = re.compile(r"(threshold|beta)[ _.]?(\d+)")
-_FOREIGN = re.compile(r"(location|difficulty|slope|discrimination|guessing)s?|a1?|alpha")
+_FOREIGN = re.compile(
+    r"(.*[ _.])?(location|difficulty|measure|slope|discrimination|guessing)s?|a1?|b|alpha"
+)
 
 
 def _parameter_columns(table: TextTable) -> tuple[str, int, list[str]]:

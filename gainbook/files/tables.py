@@ -38,7 +38,7 @@ def find(name: str, among: Sequence[str]) -> str:
     alike = [entry for entry in among if key(entry) == key(name)]
     return alike[0] if len(alike) == 1 and name not in among else tidy(name)
 
-# %% ../../nbs/files/tables.ipynb #ca9844f8
+# %% ../../nbs/files/tables.ipynb #51ef28a5
 @dataclass(frozen=True)
 class TextTable:
     """A file's header, and the text below it."""
@@ -87,6 +87,10 @@ class TextTable:
         for number, cells in enumerate(
             _cells(io.StringIO(self.body), self.separator), self.first_row
         ):
+            if any("\n" in cell and cell.count(self.separator) >= width - 1 for cell in cells):
+                raise InputError(
+                    f"A quotation mark in row {number} is left open, and swallows the next rows."
+                )
             short = not ragged and len(cells) < named and any(map(str.strip, cells[1:]))
             if short or any(map(str.strip, cells[width:])):
                 raise InputError(

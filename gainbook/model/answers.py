@@ -63,7 +63,7 @@ def _codes(table: pd.DataFrame, missing: Iterable[object] = ()) -> Floats:
     numbers = [number for number in map(as_number, words) if np.isfinite(number)]
     return np.where(np.isin(codes, numbers), np.nan, codes) if numbers else codes
 
-# %% ../../nbs/model/answers.ipynb #4ae1d819
+# %% ../../nbs/model/answers.ipynb #7a69a935
 MISSING_HINT = "If it stands for a missing answer, say so with score(missing=...) or --missing."
 LOWEST_HINT = "give the lowest code with score(lowest=...) or --lowest"
 
@@ -85,6 +85,7 @@ def _check_codes(table: pd.DataFrame, codes: Floats, lowest: int, highest: int |
     others = f" ({counted(bad.sum(), 'cell')} in all)" if bad.sum() > 1 else ""
     raise InputError(
         f"Person {table.index[row]}, item {table.columns[column]}: {cell} {fault}{others}. "
+        + ("" if np.isfinite(code) else "Answers must be numbers, and every column an item. ")
         + MISSING_HINT
     )
 

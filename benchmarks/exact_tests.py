@@ -6,8 +6,6 @@ SciPy covers the case of equally hard binary items, with `odds_ratio`, its inter
 
 import platform
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,18 +13,9 @@ import pandas as pd
 import scipy
 from scipy.stats import fisher_exact
 from scipy.stats.contingency import odds_ratio
+from timing import seconds
 
 import gainbook as gb
-
-
-def seconds(job: Callable[[], object], repeats: int) -> float:
-    """The median time of a call."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
 
 
 def by_scipy(items: int, pairs: list[tuple[int, int]]) -> list[list[float]]:
