@@ -32,6 +32,7 @@ refresh: .venv/.dev
 bench: .venv/.run
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/exact_tests.py
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/designs.py
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/calibration.py
 
 install-check:
 	PYTHON="$(PYTHON)" bash tools/install-check.sh

@@ -31,9 +31,20 @@ website:
           - model/information.ipynb
           - model/population.ipynb
           - model/steps.ipynb
+          - calibration/parameters.ipynb
+          - calibration/climbing.ipynb
           - calibration/existence.ipynb
           - calibration/cml.ipynb
+          - calibration/mml.ipynb
+          - calibration/calibrate.ipynb
           - calibration/assignment.ipynb
+          - model/persons.ipynb
+      - section: Does the model hold?
+        contents:
+          - calibration/groups.ipynb
+          - calibration/residuals.ipynb
+          - calibration/dependence.ipynb
+          - report/items.ipynb
       - section: What does a design cost?
         contents:
           - design/booklets.ipynb
@@ -46,6 +57,7 @@ website:
           - design/layouts.ipynb
           - design/search.ipynb
           - design/gains.ipynb
+          - calibration/loop.ipynb
       - section: Real answers
         contents:
           - model/answers.ipynb
@@ -68,6 +80,7 @@ website:
           - support/roots.ipynb
           - support/arrays.ipynb
           - support/graphs.ipynb
+          - support/multiplicity.ipynb
           - support/errors.ipynb
           - support/output.ipynb
           - files/tables.ipynb
@@ -80,7 +93,9 @@ website:
           - report/designs.ipynb
           - cli/app.ipynb
           - cli/common.ipynb
+          - cli/scoring.ipynb
           - cli/demo.ipynb
+          - cli/calibrate.ipynb
           - cli/change.ipynb
           - cli/table.ipynb
           - cli/design.ipynb

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['VERDICTS', 'Assessment', 'assess_change']
 
-# %% ../nbs/study.ipynb #888eb782
+# %% ../nbs/study.ipynb #34281345
 from collections.abc import Iterable
 from dataclasses import dataclass
 from textwrap import fill
@@ -15,17 +15,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .calibration.assignment import forms_differ
-from .calibration.cml import Calibration, fit_cml
+from .calibration.calibrate import Calibration, fit_responses
+from .calibration.groups import differences
 from .change.conditional import ScorePairs, Scores
 from .change.inference import Rule, infer
-from .model.answers import Answers, Responses, as_table
+from .model.answers import Answers, Responses, as_table, named_after
 from .model.bank import ItemBank, check_bank
 from .model.screening import check_direction, check_lowest, check_possible, trusted
 from .model.symmetric import log_gammas
 from .support.arrays import Ints, Seed
 from .support.errors import InputError, check_choice, counted, listing, located
 
-# %% ../nbs/study.ipynb #3421d336
+# %% ../nbs/study.ipynb #2cf44aca
 VERDICTS = ("improved", "worsened", "no detectable change", "no information")
 
 
@@ -48,6 +49,8 @@ class Assessment:
         The items on which the scores and tests rest.
     calibration : Calibration or None
         The fit that gave the bank, if none was supplied.
+    drift : DataFrame or None
+        After a CML calibration, `item_differences` between the occasions.
     unpaired : tuple of two Index
         The people with a row at the pretest only, and at the posttest only.
     notes : tuple of str
@@ -57,6 +60,7 @@ class Assessment:
     persons: pd.DataFrame
     bank: ItemBank
     calibration: Calibration | None
+    drift: pd.DataFrame | None
     unpaired: tuple[pd.Index, pd.Index]
     notes: tuple[str, ...]
     rule: Rule
@@ -88,12 +92,12 @@ class Assessment:
         texts = (meaning, f"Items: {listing(self.bank.items, 40)}.", *self.notes)
         return "\n\n".join([title, table, *(fill(text, 79) for text in texts)])
 
-# %% ../nbs/study.ipynb #c48108c0
+# %% ../nbs/study.ipynb #44c44f46
 def _occasion(answers: Answers, bank: ItemBank | None) -> tuple[pd.Index, Responses]:
     """The people and the checked scores of one occasion."""
     table = as_table(answers)
-    if bank and table.columns.equals(pd.RangeIndex(len(bank))) and "0" not in bank.items:
-        table = table.set_axis(list(bank.items), axis=1)  # unnamed columns, in the bank's order
+    if bank:
+        table = named_after(table, bank.items)
     people = table.index
     if (
         nameless := people.set_names([None] * people.nlevels)
@@ -121,23 +125,26 @@ def _stacked(first: Responses, second: Responses) -> Responses:
 
     return Responses(np.concatenate([first.on(items).values, second.on(items).values]), items, who)
 
-# %% ../nbs/study.ipynb #fc7962d0
+# %% ../nbs/study.ipynb #58a51ead
+_OCCASIONS = pd.Index(["pretest", "posttest"], name="occasion")
+
+
 def _calibrated(
-    rows: Responses, varied: bool, forms: str | None, trust: frozenset[str], rows_a_person: float
+    rows: Responses,
+    occasion: Ints,
+    varied: bool,
+    forms: str | None,
+    trust: frozenset[str],
+    rows_a_person: float,
 ) -> Calibration:
-    if forms == "adaptive":
-        raise InputError(
-            "Items that were chosen from earlier answers cannot be calibrated by CML, which "
-            "is biased there. Give the bank that the adaptive test used."
-        )
     if varied and forms is None:
         raise InputError(
             "People answered different sets of items, beyond a few skips. If who got which "
             "items did not depend on their answers, say so with forms='fixed' or --forms fixed. "
-            "If it did, as in an adaptive or routed test, calibrating on these answers would be "
-            "biased: give a bank, with forms='adaptive' or --forms adaptive."
+            "If it did, as in an adaptive or routed test, use forms='adaptive' or --forms adaptive."
         )
-    fit = fit_cml(rows, trust, rows_a_person)
+    method, groups = ("mml", (occasion, _OCCASIONS)) if forms == "adaptive" else ("cml", None)
+    fit = fit_responses(rows, trust, "pcm", method, None, groups, rows_a_person)
     if fit.rows / rows_a_person < 4.5:
         raise InputError(
             "Fewer than five people are too few to calibrate items on: their own change would "
@@ -157,6 +164,28 @@ def _screened(
     if "direction" not in trust:
         check_direction(rows, form, rows_a_person)
     return form
+
+
+def _drift_notes(drift: pd.DataFrame | None, fit: Calibration | None) -> list[str]:
+    """Whether the items behaved alike on both occasions, in plain words."""
+    if drift is None or drift["p"].isna().all():
+        return (
+            ["Whether the items behaved alike on both occasions could not be checked."]
+            if fit
+            else []
+        )
+    moved = drift[drift["p_adjusted"] <= 0.05]
+    if moved.empty:
+        return ["The items behaved alike on both occasions, as far as this sample can show."]
+    named = [
+        f"{item} ({'lower' if shift > 0 else 'higher'} at the posttest than the other answers "
+        f"predict, by about {abs(shift):.1f} logits)"
+        for item, shift in moved["shift"].items()
+    ]
+    return [
+        f"Not all items behaved alike on both occasions: {listing(named)}. Part of the change in "
+        "the totals then belongs to these items, and not to the trait. Consider leaving them out."
+    ]
 
 
 def _remarks(
@@ -182,8 +211,8 @@ def _remarks(
         )
     if fit is not None:
         notes.append(
-            f"The items were calibrated on all {fit.rows:,} answered rows of the two occasions. "
-            "The tests treat those estimates as known, and as the same on both occasions."
+            f"The items were calibrated by {fit.method.upper()} on all {fit.rows:,} answered rows "
+            "of the two occasions. The tests treat those estimates as known."
         )
         if fit.rows < 100:
             notes.append(
@@ -192,7 +221,7 @@ def _remarks(
             )
     return (*notes, *(fit.notes if fit else ()))
 
-# %% ../nbs/study.ipynb #8d38c43b
+# %% ../nbs/study.ipynb #4076536b
 def assess_change(
     pre_responses: Answers,
     post_responses: Answers,
@@ -261,6 +290,7 @@ def assess_change(
     draws = rule.draws(len(people), u.reindex(people) if isinstance(u, pd.Series) else u, rng)
 
     rows, fit = _stacked(first, second), None
+    occasion, drift = np.repeat([0, 1], [len(before), len(after)]), None
     rows_a_person = len(rows.values) / (len(rows.values) - len(people))
     varied = forms is None and (forms_differ(first) or forms_differ(second))
     if bank is None:
@@ -270,19 +300,17 @@ def assess_change(
                 f"the other {listing(second.items, 3)}. Give the same item the same name on both, "
                 "or give a bank that holds both forms."
             )
-        fit = _calibrated(rows, varied, forms, trust, rows_a_person)
+        fit = _calibrated(rows, occasion, varied, forms, trust, rows_a_person)
         bank, rows = fit.bank, rows.on(fit.bank.items)
+        if fit.method == "cml":
+            drift = differences(rows, bank, occasion, _OCCASIONS)
     else:
         bank = _screened(rows, bank, trust, rows_a_person)
 
-    for name, occasion in [("Pretest", first), ("Posttest", second)]:
-        if (
-            "lowest" not in trust
-            and len(occasion.values) >= 10
-            and not occasion.counts[:, :1].any()
-        ):
+    for name, own in [("Pretest", first), ("Posttest", second)]:
+        if "lowest" not in trust and len(own.values) >= 10 and not own.counts[:, :1].any():
             with located(name):
-                check_lowest(occasion.on(bank.items), bank)
+                check_lowest(own.on(bank.items), bank)
 
     masks, form = rows.forms
     log_gamma = log_gammas(bank.betas, masks)
@@ -297,4 +325,13 @@ def assess_change(
     results.insert(6, "verdict", pd.Index(VERDICTS).take(_verdicts(results, rule, better)))
     partial = int((answered[pre.forms] & answered[post.forms] & (pre.forms != post.forms)).sum())
     notes = _remarks(fit, unpaired, partial, adaptive=varied or forms == "adaptive")
-    return Assessment(results.set_axis(people), bank, fit, unpaired, notes, rule, better)
+    return Assessment(
+        results.set_axis(people),
+        bank,
+        fit,
+        drift,
+        unpaired,
+        (*notes, *_drift_notes(drift, fit)),
+        rule,
+        better,
+    )

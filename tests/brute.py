@@ -77,9 +77,13 @@ def estimates_exist(rows):
         for rival in rivals[options]:
             if sum(rival) == row.sum():
                 differences.append([int(row[i] == j) - int(rival[i] == j) for i, j in cells])
-    a = np.array(differences)
+    return only_zero_escapes(np.array(differences), flat=len(used) + 1)
+
+
+def only_zero_escapes(a, flat=0):
+    """Whether a @ z >= 0 holds only in `flat` directions, in which it is 0."""
     slack = linprog(-a.sum(axis=0), -a, np.zeros(len(a)), bounds=(-1, 1)).fun
-    return slack > -1e-7 and np.linalg.matrix_rank(a) == len(cells) - len(used) - 1
+    return slack > -1e-7 and np.linalg.matrix_rank(a) == a.shape[1] - flat
 
 
 def conditional_loglik(betas, rows):
@@ -123,3 +127,17 @@ def design_information(design, bank, method, populations):
             statistics[:, n + 2 * g + 1] = posterior @ (z**2 - 1) / (2 * sd**2)
         fisher += design.persons[name] * (statistics.T * chance @ statistics)
     return fisher[:n, :n] - fisher[:n, n:] @ np.linalg.pinv(fisher[n:, n:]) @ fisher[n:, :n]
+
+
+def marginal_loglik(betas, rows, means, sds):
+    """Each row with its own population, on a fine grid."""
+    z, total = np.linspace(-10, 10, 401), 0.0
+    cases, counts = np.unique(np.column_stack([rows, means, sds]), axis=0, return_counts=True)
+    for (*row, mean, sd), count in zip(cases, counts, strict=True):
+        logs = -(z**2) / 2 - logsumexp(-(z**2) / 2)
+        for item, x in zip(betas, map(int, row), strict=True):
+            if x >= 0:
+                logits = item + np.outer(mean + sd * z, np.arange(len(item)))
+                logs = logs + logits[:, x] - np.logaddexp.reduce(logits, axis=1)
+        total += count * logsumexp(logs)
+    return total

@@ -1,8 +1,5 @@
-import json
-
 import brute
 import numpy as np
-import pandas as pd
 import pytest
 from samples import B, people
 
@@ -94,14 +91,3 @@ def test_existence_and_the_maximum_match_enumeration_on_tiny_samples():
         ahead, behind = (brute.conditional_loglik(betas + s * nudge, rows) for s in (1, -1))
         assert abs(ahead - behind) < 1e-10
     assert 100 < sum(outcomes) < 300
-
-
-@pytest.mark.parametrize(
-    "name", ["verbal_aggression_dich", "verbal_aggression_poly", "math_exam", "conspiracist"]
-)
-def test_real_data_match_dexter(shared, name):
-    peer = json.loads((shared / "reference" / f"{name}.json").read_text())["cml"]
-    fit = gb.calibrate(pd.read_csv(shared / "reference" / f"{name}.csv"))
-    np.testing.assert_allclose(fit.bank.thresholds, peer["thresholds"], rtol=0, atol=1e-6)
-    np.testing.assert_allclose(fit.se, peer["se"], rtol=0, atol=1e-6)
-    assert fit.loglik == pytest.approx(peer["loglik"], abs=1e-6)

@@ -152,6 +152,39 @@ def test_a_seed_repeats_the_randomized_verdicts():
     assert first == second and first.startswith("id,pre_score,post_score,eta,low,high,p,verdict,u")
 
 
+@pytest.mark.parametrize(
+    "options", ["", "--model rsm --cov", "--method mml --group Arm --person id"]
+)
+def test_calibrate_writes_a_bank_that_the_other_commands_read(options):
+    rng, arm = np.random.default_rng(1), np.resize(["A", "a ", "B"], 300)
+    answers = gb.simulate(alike(4, [-1, 0, 1]), rng.normal(size=300), rng=rng)
+    text = "Quiz results\n\n" + (answers + 1).assign(arm=arm).to_csv(sep=";", index_label="id")
+    result = run(
+        f"calibrate answers.csv --items q* --lowest 1 {options} --checks "
+        "--out bank.csv --plot map.png",
+        text,
+    )
+    assert "Andersen's test" in result.stdout and Path("map.png").exists()
+    mml = {"method": "mml", "groups": arm == "B"} if "mml" in options else {}
+    expected = gb.calibrate(answers, model="rsm" if "rsm" in options else "pcm", **mml).bank
+    bank = gb.read_bank("bank.csv")
+    np.testing.assert_allclose(bank.betas, expected.betas, atol=1e-9)
+    assert (bank.cov is not None) == ("--cov" in options)
+    for command in (
+        f"{CHANGE} --lowest 1",
+        "table bank.csv",
+        "design search bank.csv --booklets 2 --length 3",
+    ):
+        assert run(command).exit_code == 0
+
+
+def test_calibrate_names_the_row_of_a_bad_cell():
+    result = run(
+        "calibrate answers.csv --items q* --lowest 1", ANSWERS.replace("gone,pre,2", "gone,pre,2.5")
+    )
+    assert result.exit_code == 2 and "in row 5, item q1: 2.5 is not a whole number" in result.stderr
+
+
 def test_table_as_text_list_and_picture():
     pre, post = gb.fischer_forms()
     bank = shlex.quote(str(Path(__file__).parents[1] / "data" / "fischer_table4.csv"))

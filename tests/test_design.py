@@ -34,6 +34,8 @@ def test_both_matrices_match_enumeration(seed, method, populations):
     group = {"one": [0, 0, 0], "each": [0, 1, 2], "groups": [0, 1, 0]}[populations]
     mean, sd = rng.normal(size=max(group) + 1), rng.uniform(0.4, 2, max(group) + 1)
     given = {"mean": mean[0], "sd": sd[0]} if populations == "one" else {"mean": mean, "sd": sd}
+    if populations == "groups":
+        given = {name: dict(zip("xy", values, strict=True)) for name, values in given.items()}
     info = gb.information(design, bank, method=method, **given)
     expected = brute.design_information(design, bank, method, [(g, mean[g], sd[g]) for g in group])
     np.testing.assert_allclose(info.matrix, expected, rtol=0, atol=1e-9)
@@ -136,6 +138,13 @@ def test_two_separate_chains():
         (lambda: gb.Design({"A": ["x"]}, persons=0), "positive number"),
         (lambda: gb.Design({"A": ["x"]}, persons={"B": 3}), "see A and B"),
         (lambda: gb.Design.from_clusters({"A": ["M"]}, {"N": ["x"]}), "cluster M"),
+        (lambda: gb.Design({"A": ["x"], "B": ["x"]}, groups=["g", None]), "needs a group"),
+        (
+            lambda: gb.information(
+                gb.Design({"A": NAMES, "B": NAMES}, groups=[5, 4]), alike(18, [0]), mean=[0, 1]
+            ),
+            "by the groups' names",
+        ),
         (lambda: gb.Design.item_interlaced(NAMES, 19), "from 2 to 18"),
         (lambda: gb.Design.block_interlaced(NAMES, 4), "do not divide"),
         (lambda: gb.Design.balanced_blocks(NAMES, 3, 7), "from 2 to 6"),

@@ -40,6 +40,9 @@ def test_a_round_trip_is_exact_and_format_1_opens_for_good():
     "text",
     [
         "booklet,item\nA,q1\nA,q2\nB,q2\nB,q3\n",
+        "Booklet ID,item_id,Students\nA,q1,1\nA,q2,\nB,q2,1\nB,q3,\n",
+        "Booklet,Position 1,Position 2,Position 3\nA,q1,q2,\nB,q2,q3,\n",
+        "booklet,q1,q2,q3\nA,x,x,\nB,,x,✓\n",
         "\ufeffPlan for May\r\n\r\nItem;Position;BOOKLET;Remarks\r\n"
         "q2;2;A;\r\nq1;1;A;ok\r\n;;;\r\nq2;1;B;\r\nq3;2;B;\r\n",
         "booklet,q1,q2,q3,Remarks\nA,1,1,0,checked\nB,0,1.0,1,checked\n",
@@ -54,6 +57,9 @@ def test_booklets_of_clusters():
     Path("clusters.csv").write_text("cluster,item\nm1,q1\nm1,q2\nm2,q3\n")
     expected = gb.Design({"1": ["q3", "q1", "q2"]})
     assert read("booklet,position,cluster\n1,2,M1\n1,1,M2\n", clusters="clusters.csv") == expected
+    assert (
+        read("Booklet,Block 1,Block 2\n1,2,1\n", clusters={1: ["q1", "q2"], 2: ["q3"]}) == expected
+    )
     assert read("booklet,m1,m2\n1,2,1\n", clusters="clusters.csv") == expected
 
 
@@ -67,6 +73,9 @@ def test_booklets_of_clusters():
         ("booklet,item,persons\nA,q1,5\nA,q2,6\n", "several values of persons"),
         ("booklet;item;persons\nA;q1;1,500\n", "'1,500' is not a plain number"),
         ("booklet,q1,q2\nA,1,maybe\nB,1,1\n", "Row 2, q2: 'maybe'"),
+        ("booklet,count,q1,q2\nA,900,1,1\n", "is count an item"),
+        ("booklet,q1,q2\nA,1,*\n", "Row 2, q2"),
+        ("booklet,block,position,item\nA,1,1,q1\nA,2,1,q2\n", "Row 3 repeats a position"),
         ("booklet,q1,q2\nA,1,0.5\n", "neither 0, 1 nor a position"),
         ("booklet,q1,q2\nA,1,1\nB,0,1\nTotal,1,2\n", "sums up the others"),
         ("design,booklet,item\nold,A,q1\nnew,A,q2\n", "several designs"),

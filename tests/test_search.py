@@ -34,7 +34,10 @@ def test_the_search_passes_plain_annealing_on_the_spread_bank(booklets, length, 
 @pytest.mark.parametrize("criterion", ["determinant", "variance"])
 @pytest.mark.parametrize("method", ["cml", "mml"])
 def test_the_value_of_a_move_matches_a_full_evaluation(method, criterion):
-    rng, population = np.random.default_rng(1), {"mean": [-0.5, 1], "sd": [1, 1.4]}
+    rng, population = (
+        np.random.default_rng(1),
+        {"mean": {"a": -0.5, "b": 1}, "sd": {"a": 1, "b": 1.4}},
+    )
     rules, persons, groups = Rules.of(MIXED, 4, 5, anchors=["q3"]), [1.0, 2, 3, 1], [*"abab"]
 
     def design_of(layout):
@@ -139,6 +142,10 @@ def test_only_a_long_search_reports_progress(capsys, monkeypatch):
         ({"anchors": ["q1"], "enemies": [("q1", "q2")]}, "cannot be kept apart"),
         ({"length": 6, "enemies": [("q1", "q2")]}, "keeps all enemies apart"),
         ({"clusters": {"A": ["q1"], "B": ["q2"]}}, "No cluster holds q3"),
+        (
+            {"clusters": {f"q{i}": [f"q{7 - i}"] for i in range(1, 7)}, "anchors": ["q1"]},
+            "an item or a cluster",
+        ),
         ({"criterion": "trace"}, "criterion must be"),
     ],
 )

@@ -114,8 +114,7 @@ def test_different_forms_with_no_bank_need_the_users_word(trial, design):
         after.iloc[:rows, :width] = after.iloc[rows:, -width:] = np.nan
     with pytest.raises(gb.InputError, match="forms='fixed'"):
         gb.assess_change(before, after)
-    with pytest.raises(gb.InputError, match="Give the bank"):
-        gb.assess_change(before, after, forms="adaptive")
+    assert gb.assess_change(before, after, forms="adaptive").calibration.method == "mml"
     assert len(gb.assess_change(before, after, forms="fixed").persons) == 200
 
 

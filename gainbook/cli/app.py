@@ -5,18 +5,19 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/cli/app.ipynb #fad1c758
+# %% ../../nbs/cli/app.ipynb #3984a136
 from typing import Any
 
 import click
 
+from .calibrate import calibrate
 from .change import change
 from .demo import demo
 from .design import design
 from .table import table
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/app.ipynb #43a67d87
+# %% ../../nbs/cli/app.ipynb #b0cb0eab
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -27,10 +28,10 @@ class _Commands(click.Group):
 
 
 @click.group(
-    commands=[change, demo, design, table],
+    commands=[calibrate, change, demo, design, table],
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="gainbook")
 def main() -> None:
-    """Exact tests of individual change, under the Rasch and partial credit models."""
+    """Tests of change, calibration and booklet design for Rasch and partial credit models."""

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change']
 
-# %% ../../nbs/cli/change.ipynb #3d6b6b61
+# %% ../../nbs/cli/change.ipynb #3e6d0c1c
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,53 +13,22 @@ from typing import Any
 import click
 import pandas as pd
 
-from .common import FILE, LIST, check_suffix, keep_apart, results_csv, rule_options
-from ..files.answers import read_occasions, select
+from .common import FILE, check_suffix, keep_apart, results_csv, rule_options
+from .scoring import Scoring, scoring_options
+from ..files.answers import read_occasions
 from ..files.banks import read_bank
-from ..files.tables import find
-from ..model.answers import Responses, score
-from ..model.screening import check_lowest
 from ..study import assess_change
-from ..support.errors import counted, listing, located
+from ..support.errors import counted, listing
 from ..support.output import guarded, write_files
 
-# %% ../../nbs/cli/change.ipynb #493561c9
-def _scored(
-    tables: list[pd.DataFrame],
-    lowest: int | None,
-    highest: int | None,
-    reverse: list[str],
-    missing: list[str],
-) -> list[pd.DataFrame]:
-    def both(turned: list[str]) -> list[pd.DataFrame]:
-        scores = []
-        for occasion, table in zip(("Pretest", "Posttest"), tables, strict=True):
-            with located(occasion):
-                scores.append(
-                    score(
-                        table, lowest=lowest or 0, highest=highest, reverse=turned, missing=missing
-                    )
-                )
-        return scores
-
-    if reverse and lowest is None:
-        check_lowest(Responses.of(pd.concat(both([]))))
-    with located("--reverse"):
-        turned = select(reverse, list(tables[0].columns))
-    return both(turned)
-
-
+# %% ../../nbs/cli/change.ipynb #5849284c
 @click.command()
 @click.argument("answers", type=FILE)
 @click.option("--person", required=True, help="Column that identifies the person.")
 @click.option("--time", required=True, help="Column that holds the occasion.")
 @click.option("--pre", required=True, help="Its value at the pretest.")
 @click.option("--post", required=True, help="Its value at the posttest.")
-@click.option("--items", required=True, help="Item columns, or patterns like 'q[0-9]*'.", **LIST)
-@click.option("--lowest", type=int, help="Lowest answer code, if it is not 0.")
-@click.option("--highest", type=int, help="Highest answer code.")
-@click.option("--reverse", help="Items to reverse. Needs --highest.", **LIST)
-@click.option("--missing", help="Codes that mean no answer.", **LIST)
+@scoring_options
 @click.option(
     "--better",
     type=click.Choice(["higher", "lower"]),
@@ -72,8 +41,6 @@ def _scored(
     type=click.Choice(["fixed", "adaptive"]),
     help="Whether items were set beforehand or chosen from earlier answers.",
 )
-@click.option("--trust-direction", is_flag=True, help="Go on though items run against the rest.")
-@click.option("--trust-items", is_flag=True, help="Go on though an item looks like a total.")
 @click.option("--alpha", default=0.05, help="Level of the tests.")
 @rule_options
 @click.option("--out", type=FILE, help="CSV file for the verdicts. By default they are printed.")
@@ -85,18 +52,17 @@ def change(
     pre: str,
     post: str,
     items: list[str],
-    lowest: int | None,
-    highest: int | None,
-    reverse: list[str],
-    missing: list[str],
+    better: str,
+    forms: str | None,
+    alpha: float,
+    method: str,
+    alternative: str,
     bank: Path | None,
-    trust_direction: bool,
-    trust_items: bool,
     seed: int | None,
     encoding: str,
     out: Path | None,
     save_bank: Path | None,
-    **options: Any,
+    **codes: Any,
 ) -> None:
     """Say who changed between two occasions.
 
@@ -109,19 +75,20 @@ def change(
     tables, others = read_occasions(
         answers, person=person, time=time, occasions=[pre, post], items=items, encoding=encoding
     )
-    before, after = _scored(tables, lowest, highest, reverse, missing)
-    if known:
-        before.columns = after.columns = pd.Index(
-            [find(name, known.items) for name in before.columns]
-        )
-    declared = {
-        "lowest": lowest is not None,
-        "highest": highest is not None,
-        "items": trust_items,
-        "direction": trust_direction,
-    }
-    trust = [check for check, given in declared.items() if given]
-    result = assess_change(before, after, known, rng=seed, trust=trust, **options)
+    scoring = Scoring(**codes)
+    before, after = scoring.apply(dict(zip(["Pretest", "Posttest"], tables, strict=True)), known)
+    result = assess_change(
+        before,
+        after,
+        known,
+        better=better,
+        method=method,
+        alternative=alternative,
+        alpha=alpha,
+        rng=seed,
+        forms=forms,
+        trust=scoring.trust,
+    )
     if others:
         rows = counted(sum(others.values()), "row")
         note = f"Ignored: {rows} with {time} {listing(others, last='or')}."

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['demo']
 
-# %% ../../nbs/cli/demo.ipynb #e490256d
+# %% ../../nbs/cli/demo.ipynb #357250cb
 from pathlib import Path
 
 import click
 import numpy as np
 import pandas as pd
 
-from ..calibration.cml import calibrate
+from ..calibration.calibrate import calibrate
 from ..change.tables import significance_table
 from .common import FILE, check_suffix
 from ..files.examples import nhanes_phq9

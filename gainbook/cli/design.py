@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['design', 'evaluate', 'compare', 'search']
 
-# %% ../../nbs/cli/design.ipynb #f5c7ae83
+# %% ../../nbs/cli/design.ipynb #41401f5f
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,7 @@ from ..report.designs import DESIGN_PICTURES, plot_design
 from ..report.figures import PICTURE_FILES, picture_file
 from ..support.output import guarded, write_files
 
-# %% ../../nbs/cli/design.ipynb #c96477ff
+# %% ../../nbs/cli/design.ipynb #dea82cad
 def _parse(text: str | None) -> Any:
     """One number, a list such as 1,2 or a mapping such as young=-1,old=1."""
     if text is None:
@@ -40,6 +41,8 @@ def _parse(text: str | None) -> Any:
         or len({bool(e[1]) for e in entries}) > 1
     ):
         raise click.BadParameter("give a number, or NAME=NUMBER for each, with commas between.")
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text) and len(entries[0][2]) < 3:
+        raise click.BadParameter(f"write {text.replace(',', '')}, or name each booklet.")
     if entries[0][1]:
         return {name: value for (name, _, _), value in zip(entries, values, strict=True)}
     return values[0] if len(values) == 1 else values

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['balanced_sets', 'even_positions']
 
-# %% ../../nbs/design/balanced.ipynb #021b1ade
+# %% ../../nbs/design/balanced.ipynb #c88d3f5e
 from collections.abc import Iterator
 from itertools import combinations, islice
 from math import comb, lcm
 
 import numpy as np
 
-from ..support.arrays import Ints
+from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, listing
 
 # %% ../../nbs/design/balanced.ipynb #357f2472
@@ -75,7 +75,7 @@ def _base_booklets(kinds: Ints, quotas: Ints, count: int, k: int, rounds: int) -
             return found
     return None
 
-# %% ../../nbs/design/balanced.ipynb #8e00bb91
+# %% ../../nbs/design/balanced.ipynb #f372df39
 def _construct(v: int, k: int, b: int, rounds: int) -> Ints | None:
     """A balanced design with b booklets, booklet by position, if one is found."""
     if b % comb(v, k) == 0:
@@ -111,24 +111,25 @@ def balanced_sets(v: int, k: int, b: int | None, most: int) -> Ints:
         if (sets := _construct(v, k, n, rounds=2500)) is not None:
             return np.tile(sets, ((b or n) // n, 1))
     raise InputError(
-        f"No balanced design was found for {shape}, in {listing(tries, last='or')} booklets. There "
-        "may be none. Try other sizes, or optimize_design, which needs no exact balance."
+        f"No balanced design was found for {shape}, in {listing(tries, last='or')} booklets. "
+        "The search is not exhaustive. Try other sizes, or optimize_design."
     )
 
-# %% ../../nbs/design/balanced.ipynb #d51b2819
-def even_positions(sets: Ints) -> Ints:
+# %% ../../nbs/design/balanced.ipynb #d8005a9e
+def even_positions(sets: Ints, persons: Floats | float = 1.0) -> Ints:
     """The same booklets, each reordered so that blocks are spread evenly over the positions."""
     from scipy.optimize import linear_sum_assignment
 
     sets, places, rng = sets.copy(), np.arange(sets.shape[1]), np.random.default_rng(0)
     counts = np.zeros((sets.max() + 1, len(places)))
-    np.add.at(counts, (sets, places), 1)
+    weights = np.resize(persons, len(sets))
+    np.add.at(counts, (sets, places), weights[:, None])
     for turn in range(min(200 * len(sets), 20_000)):
-        if turn % len(sets) == 0 and np.ptp(counts, axis=1).max() <= 1:
+        if turn % len(sets) == 0 and np.ptp(counts, axis=1).max() <= weights.min():
             break
-        row = sets[turn % len(sets)]
-        counts[row, places] -= 1
+        row, weight = sets[turn % len(sets)], weights[turn % len(sets)]
+        counts[row, places] -= weight
         jitter = rng.random((len(row), len(row))) / len(row)
         row[:] = row[linear_sum_assignment(counts[row].T + jitter)[1]]
-        counts[row, places] += 1
+        counts[row, places] += weight
     return sets

@@ -24,9 +24,9 @@ from ..support.errors import InputError, counted, listing, located
 from ..support.output import PathLike, guarded, write_files
 
 # %% auto #0
-__all__ = ['ByName', 'Items', 'MAX_BOOKLETS', 'for_each', 'check_count', 'Design']
+__all__ = ['ByName', 'Items', 'MAX_BOOKLETS', 'for_each', 'by_name', 'check_count', 'Design', 'check_design']
 
-# %% ../../nbs/design/booklets.ipynb #138b95a0
+# %% ../../nbs/design/booklets.ipynb #90a6f74d
 ByName = Mapping[Any, float] | ArrayLike
 Items = Iterable[Hashable]
 
@@ -42,8 +42,19 @@ def for_each(name: str, values: Any, keys: Sequence[str], kind: str = "booklet")
         return [given[key] for key in keys]
     several = as_list(values)
     if len(several) not in (1, len(keys)):
-        raise InputError(f"{name} has {len(several)} values, for {counted(len(keys), kind)}.")
+        raise InputError(
+            f"{name} has {len(several)} values. It needs 1, or {len(keys)}: one a {kind}."
+        )
     return several * (len(keys) // len(several))
+
+
+def by_name(kind: str, lists: Any) -> dict[str, list[Any]]:
+    """Named lists of items, from a mapping or a Series."""
+    if not isinstance(lists, Mapping | pd.Series):
+        raise InputError(f"Give each {kind} by name, as in {{'A': ['i1', 'i2']}}.")
+    return dict(
+        zip(item_names(lists.keys(), kind), (as_list(x) for _, x in lists.items()), strict=True)
+    )
 
 
 def check_count(name: str, value: object, least: int, most: int) -> int:
@@ -63,7 +74,7 @@ def _blocks(items: Items, size: int) -> list[tuple[str, ...]]:
         )
     return [names[start : start + size] for start in range(0, len(names), size)]
 
-# %% ../../nbs/design/booklets.ipynb #17281d58
+# %% ../../nbs/design/booklets.ipynb #9879fac4
 MAX_BOOKLETS = 10_000
 
 
@@ -94,20 +105,19 @@ class Design:
     def __init__(
         self, booklets: Mapping[Any, Items], persons: ByName = 1, groups: Any = None
     ) -> None:
-        if not isinstance(booklets, Mapping):
-            raise InputError("Give the booklets by name, as in {'B1': ['i1', 'i2']}.")
-        check_count("The number of booklets", len(booklets), 1, MAX_BOOKLETS)
         contents = {}
-        for name, items in zip(item_names(booklets, "booklet"), booklets.values(), strict=True):
+        for name, items in by_name("booklet", booklets).items():
             with located(f"Booklet {name}"):
-                contents[name] = item_names(as_list(items))
+                contents[name] = item_names(items)
+        check_count("The number of booklets", len(contents), 1, MAX_BOOKLETS)
         names = list(contents)
         sizes = as_floats("persons", for_each("persons", persons, names))
         if not (sound := (sizes > 0) & (sizes < np.inf)).all():
             raise InputError(f"Booklet {names[sound.argmin()]} needs a positive number of persons.")
-        labels = (
-            [] if groups is None else [str(g).strip() for g in for_each("groups", groups, names)]
-        )
+        labels = [] if groups is None else for_each("groups", groups, names)
+        if pd.isna(np.array(labels, object)).any():
+            raise InputError("Every booklet needs a group, if any has one.")
+        labels = [str(label).strip() for label in labels]
         for field, values in [
             ("booklets", contents.values()),
             ("persons", sizes.tolist()),
@@ -167,9 +177,7 @@ class Design:
     ) -> Design:
         """Booklets that are lists of clusters, where each cluster is a list of items."""
         outline = cls(booklets, persons, groups)
-        contents = dict(
-            zip(item_names(clusters, "cluster"), map(as_list, clusters.values()), strict=True)
-        )
+        contents = by_name("cluster", clusters)
         if unknown := [name for name in outline.items if name not in contents]:
             raise InputError(f"No items are given for the cluster {listing(unknown, last='or')}.")
         return outline._refilled(lambda names: [item for c in names for item in contents[c]])
@@ -183,6 +191,14 @@ class Design:
                 f"Booklet {table.index[row]}, item {table.columns[column]}: {marks[row, column]:g} "
                 "is neither 0, 1 nor a position."
             )
+        for name, row in zip(table.index, marks, strict=True):
+            given = row[row > 0]
+            if (given > 1).any() and (len(set(given)) < len(given) or given.max() > 3 * len(row)):
+                raise InputError(
+                    f"Booklet {name} holds neither ones nor positions: is "
+                    f"{table.columns[row.argmax()]} an item? In a file, the number of people "
+                    "goes in a column named persons."
+                )
         names, order = item_names(table.columns), marks.argsort(axis=1, kind="stable")
         rows = [[names[i] for i in own if row[i]] for row, own in zip(marks, order, strict=True)]
         return cls(
@@ -267,3 +283,9 @@ class Design:
         )
         lines = [f"{name}: {listing(items, 20, '')}" for name, items in self.booklets.items()]
         return "\n".join([title, *lines[:30], *["..."] * (len(lines) > 30)])
+
+# %% ../../nbs/design/booklets.ipynb #97ca8ab1
+def check_design(design: object) -> None:
+    """Refuse an argument that should have been a design."""
+    if not isinstance(design, Design):
+        raise InputError(f"design must be a Design, not a {type(design).__name__}.")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Diagnosis', 'diagnose_design']
 
-# %% ../../nbs/design/diagnostics.ipynb #e9f334a4
+# %% ../../nbs/design/diagnostics.ipynb #0fd98019
 from dataclasses import dataclass
 from textwrap import fill
 
@@ -13,21 +13,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .booklets import Design
+from .booklets import Design, check_design
 from ..support.arrays import Bools, Floats
 from ..support.errors import counted, listing
 from ..support.graphs import braces, linked_sets
 
-# %% ../../nbs/design/diagnostics.ipynb #59c55702
-def _weakest_side(forms: Bools, persons: Floats) -> Bools:
-    """The smaller side of the weakest cut."""
+# %% ../../nbs/design/diagnostics.ipynb #cd470035
+def _weakest_side(forms: Bools, persons: Floats) -> tuple[Bools, float]:
+    """The smaller side of the weakest cut, and its conductance for a pair over the average."""
     wires = (forms.T * (persons / forms.sum(axis=1))) @ forms
     network = np.diag(wires.sum(axis=1)) - wires
     order = np.linalg.eigh(network)[1][:, 1].round(9).argsort(kind="stable")
     conducts = network[np.ix_(order, order)].cumsum(axis=0).cumsum(axis=1).diagonal()[:-1]
     sizes = np.arange(1, len(order))
-    cut = int((conducts / (sizes * sizes[::-1])).argmin()) + 1
-    return np.isin(np.arange(len(order)), min(order[:cut], order[cut:], key=len))
+    strength = conducts / (sizes * sizes[::-1]) / (network.trace() / len(order) / len(sizes))
+    cut = int(strength.argmin()) + 1
+    return np.isin(np.arange(len(order)), min(order[:cut], order[cut:], key=len)), float(
+        strength.min()
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,8 +49,10 @@ class Diagnosis:
         How many people see each item at each position, counted from 1.
     weakest : tuple of str
         The items on the smaller side of the weakest link.
-    bridges : tuple of str
-        The booklets that cross that link.
+    bridges, through : tuple of str
+        The booklets that cross that link, and their items on the far side.
+    strength : float
+        How well a pair of items is joined across it, relative to the average pair.
     """
 
     parts: tuple[tuple[str, ...], ...]
@@ -56,6 +61,8 @@ class Diagnosis:
     positions: pd.DataFrame
     weakest: tuple[str, ...]
     bridges: tuple[str, ...]
+    through: tuple[str, ...]
+    strength: float
 
     def __repr__(self) -> str:
         def span(values: ArrayLike) -> str:
@@ -80,10 +87,13 @@ class Diagnosis:
             lines.append(
                 f"Pairs: {np.mean(met > 0):.0%} meet, and are seen by {span(met[met > 0])}."
             )
-        if self.bridges:
+        if self.strength > 0.9:
+            lines.append("Weakest link: none stands out.")
+        elif self.bridges:
             lines.append(
-                f"Weakest link: {braces([self.weakest])} is joined to the rest by "
-                f"{counted(len(self.bridges), 'booklet')}, {listing(self.bridges)}."
+                f"Weakest link, at {self.strength:.0%} of the average: {braces([self.weakest])} "
+                f"meets {counted(len(self.through), 'other item')} ({listing(self.through, 5)}), "
+                f"in {counted(len(self.bridges), 'booklet')} ({listing(self.bridges)})."
             )
         return "\n".join(fill(line, 79, subsequent_indent="  ") for line in lines)
 
@@ -96,6 +106,7 @@ def diagnose_design(design: Design) -> Diagnosis:
     >>> diagnose_design(Design({"B1": ["a", "b"], "B2": ["c", "d"]})).parts
     (('a', 'b'), ('c', 'd'))
     """
+    check_design(design)
     table, persons = design.table(), design.sizes
     places, items = table.to_numpy(), table.columns
     forms, parts = places > 0, linked_sets(places > 0, design.items)
@@ -104,9 +115,9 @@ def diagnose_design(design: Design) -> Diagnosis:
     positions = np.zeros((len(items), places.max()))
     np.add.at(positions, (item, places[booklet, item] - 1), persons[booklet])
     smallest = min(parts, key=len)
-    side = items.isin(smallest)
+    side, strength = items.isin(smallest), 0.0
     if len(parts) == 1 and len(items) > 1:
-        side = _weakest_side(forms, persons)
+        side, strength = _weakest_side(forms, persons)
     crossing = forms[:, side].any(axis=1) & forms[:, ~side].any(axis=1)
     return Diagnosis(
         tuple(parts),
@@ -115,4 +126,6 @@ def diagnose_design(design: Design) -> Diagnosis:
         pd.DataFrame(positions, items, pd.RangeIndex(1, places.max() + 1, name="position")),
         tuple(items[side]),
         tuple(table.index[np.flatnonzero(crossing)]),
+        tuple(items[~side & forms[crossing].any(axis=0)]),
+        strength,
     )

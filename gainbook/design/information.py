@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Cost', 'Information', 'information', 'cost_of', 'efficiency', 'compare_designs']
 
-# %% ../../nbs/design/information.ipynb #ea650ad2
+# %% ../../nbs/design/information.ipynb #e1b93169
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil
@@ -15,7 +15,7 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from .booklets import ByName, Design, Items
+from .booklets import ByName, Design, Items, check_design
 from .normalization import standardized_det
 from .nuisance import f_information
 from .populations import Setting
@@ -44,7 +44,7 @@ def _link_notes(forms: Bools, items: tuple[str, ...], setting: Setting) -> list[
         f"{apart} The link between them rests on equal populations, which the answers cannot check."
     ]
 
-# %% ../../nbs/design/information.ipynb #c421c1c9
+# %% ../../nbs/design/information.ipynb #1831c848
 @dataclass(frozen=True, eq=False, repr=False)
 class Information:
     """What a design is expected to tell about a bank, from all of its persons.
@@ -61,6 +61,8 @@ class Information:
         Expected standard errors and covariance, shaped and centred as in a calibration.
     notes : tuple of str
         What the figures rest on.
+    populations : DataFrame
+        The mean and standard deviation that were assumed, by group.
     """
 
     matrix: pd.DataFrame
@@ -69,6 +71,7 @@ class Information:
     se: pd.DataFrame
     cov: pd.DataFrame
     notes: tuple[str, ...]
+    populations: pd.DataFrame
     design: Design
     bank: ItemBank
     method: str
@@ -98,6 +101,8 @@ class Information:
             f"{self.method.upper()} information on {counted(len(self.bank), 'item')} in "
             f"{counted(len(design.booklets), 'booklet')}: {design.sizes.sum():,.10g} people, "
             f"{design.responses:,.10g} responses",
+            "population: "
+            + listing(f"{g} (mean {m:g}, sd {sd:g})" for g, m, sd in self.populations.itertuples()),
             f"standardized determinant {self.standardized_det:.4g}, or "
             f"{1000 * self.standardized_det / design.responses:.3f} per 1,000 responses",
             f"mean variance {self.mean_variance:.4g}",
@@ -139,9 +144,9 @@ def information(
     method : {"cml", "mml"}
         How the items will be calibrated.
     mean, sd : float, or one for each group
-        The normal population, on the bank's scale. If the design has no groups, a list or
-        mapping by booklet gives each booklet a population of its own. MML estimates each
-        population's mean and variance.
+        The normal population, on the bank's scale, by group name. If the design has no
+        groups, a list or mapping by booklet gives each booklet a population of its own. MML
+        estimates each population's mean and variance.
 
     Examples
     --------
@@ -151,8 +156,7 @@ def information(
     8.11
     """
     check_bank("bank", bank)
-    if not isinstance(design, Design):
-        raise InputError(f"design must be a Design, not a {type(design).__name__}.")
+    check_design(design)
     setting = Setting.of(method, list(design.booklets), design.groups, mean, sd)
     given = set(bank[design.items].items)
     used = bank[[item for item in bank.items if item in given]]
@@ -178,6 +182,7 @@ def information(
         standard_errors(used, steps, cov),
         labelled(used, steps, cov),
         tuple(notes),
+        pd.DataFrame({"mean": setting.means, "sd": setting.sds}, list(setting.names)),
         design,
         used,
         method,

@@ -147,7 +147,7 @@ class _Walker:
         self.layout[where], self.places[where], self.blocks[where] = new, places, blocks
         self._refresh()
 
-# %% ../../nbs/design/search.ipynb #9787167b
+# %% ../../nbs/design/search.ipynb #003dfd2d
 _HOT, _COLD, _BATCH = 0.1, 0.005, 48
 
 
@@ -220,7 +220,8 @@ def optimize_design(
         The items, all of which are used.
     booklets, length : int
         The number of booklets, and of items in each, anchors included. With `clusters`,
-        `length` counts clusters.
+        `length` counts clusters. The search spends these people as well as it can, and so
+        does not charge for the extra answers of a large cluster.
     method, mean, sd
         As for `information`.
     criterion : {"determinant", "variance"}
@@ -289,7 +290,7 @@ def optimize_design(
                 record, best = walker.value, walker.layout.copy()
             if progress:
                 meter.advance()
-    return as_design(even_positions(best))
+    return as_design(even_positions(best, start.sizes / start.sizes.mean()))
 
 
 def _schedule(shelf: _Shelf, rules: Rules, effort: float) -> tuple[int, int]:

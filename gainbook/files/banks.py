@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['read_bank']
 
-# %% ../../nbs/files/banks.ipynb #2c7150fc
+# %% ../../nbs/files/banks.ipynb #3595a4b3
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ import pandas as pd
 from .tables import TextTable, key, open_table
 from ..model.answers import as_number
 from ..model.bank import ItemBank
+from ..model.steps import Steps, labelled
 from ..support.errors import InputError, listing, located
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/banks.ipynb #5f34260a
+# %% ../../nbs/files/banks.ipynb #b7b18cc9
 _PARAMETER = re.compile(r"(threshold|beta)[ _.]?(\d+)")
 _FOREIGN = re.compile(
     r"(.*[ _.])?(location|difficulty|measure|slope|discrimination|guessing)s?|a1?|b|alpha"
@@ -53,6 +55,31 @@ def _check_summary_rows(parameters: pd.DataFrame) -> None:
             raise InputError(f"The row {name!r} sums up the others, and is no item. Remove it.")
 
 
+def _covariance(table: TextTable, rows: pd.Index, bank: ItemBank) -> pd.DataFrame | None:
+    """Column cov_A_ITEM_B pairs step A of a row's item with step B of ITEM."""
+    spelling = {
+        key(name): name for name in table.names if re.fullmatch(r"(?s)cov_\d+_.+_\d+", key(name))
+    }
+    if not spelling:
+        return None
+    steps, present = Steps.of(bank.betas > -np.inf), set(table.names)
+    matrix = np.full((len(steps), len(steps)), np.nan)
+    for step in np.unique(steps.end):
+        names = [
+            f"cov_{step}_{bank.items[i]}_{end}"
+            for i, end in zip(steps.item.tolist(), steps.end, strict=True)
+        ]
+        names = [name if name in present else spelling.get(key(name), name) for name in names]
+        if present.issuperset(names):
+            cells = table.read(names, ragged=True).loc[rows[steps.item[steps.end == step]]]
+            matrix[steps.end == step] = cells.map(as_number)
+    if not (np.isfinite(matrix).all() and np.allclose(matrix, matrix.T)):
+        raise InputError(
+            "The cov_ columns make no covariance matrix for these items. Restore or remove them."
+        )
+    return labelled(bank, steps, matrix)
+
+
 def read_bank(path: PathLike, *, encoding: str = "utf-8") -> ItemBank:
     """Read item parameters from a CSV file, as `ItemBank.to_csv` writes them.
 
@@ -85,5 +112,7 @@ def read_bank(path: PathLike, *, encoding: str = "utf-8") -> ItemBank:
         parameters = pd.DataFrame(values, unguarded(cells.iloc[:, 0]))
         _check_summary_rows(parameters)
         if kind == "threshold":
-            return ItemBank.from_thresholds(parameters)
-        return ItemBank.from_betas(parameters, start=start)
+            bank = ItemBank.from_thresholds(parameters)
+        else:
+            bank = ItemBank.from_betas(parameters, start=start)
+        return replace(bank, cov=_covariance(table, cells.index, bank))

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['read_clusters', 'read_design']
 
-# %% ../../nbs/files/layouts.ipynb #6b8c12ab
+# %% ../../nbs/files/layouts.ipynb #24284a6c
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,16 +16,17 @@ import pandas as pd
 from ..design.booklets import Design, Items
 from .tables import find, key, open_table
 from ..model.answers import as_number
+from ..model.bank import item_names
 from ..support.errors import InputError, listing, located
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/layouts.ipynb #d97dca05
+# %% ../../nbs/files/layouts.ipynb #c0d9e182
 _ROLES = {
-    "booklet": ("booklet", "bookid", "form"),
+    "booklet": ("booklet", "bookletid", "bookid", "form"),
     "item": ("item", "itemid"),
     "cluster": ("cluster", "clusterid", "block"),
-    "position": ("position", "order"),
-    "persons": ("persons", "n"),
+    "position": ("position", "itemposition", "order"),
+    "persons": ("persons", "people", "students", "pupils", "samplesize"),
     "group": ("group",),
     "design": ("design",),
 }
@@ -32,7 +34,7 @@ _ROLES = {
 
 def _roles(names: list[str]) -> dict[str, str]:
     """For each role that the header fills, its column."""
-    keys = {key(name): name for name in names}
+    keys = {re.sub("[ _.]", "", key(name)): name for name in names}
     found = {role: [keys[a] for a in aliases if a in keys] for role, aliases in _ROLES.items()}
     return {role: columns[0] for role, columns in found.items() if columns}
 
@@ -49,6 +51,10 @@ def _rows(path: PathLike, encoding: str, *needed: str) -> tuple[pd.DataFrame, pd
     known = pd.DataFrame(
         {role: unguarded(cells[name]) for role, name in roles.items()}, cells.index
     )
+    for role in {"persons", "group"} & set(roles) if "booklet" in roles else ():  # typed only once
+        known[role] = (
+            known[role].mask(known[role] == "").groupby(known["booklet"]).ffill().fillna("")
+        )
     for row, column in np.argwhere((known == "").to_numpy())[:1]:
         raise InputError(f"Row {known.index[row]} has no {known.columns[column]}.")
     for role in {"booklet", "group"} & set(roles):
@@ -79,6 +85,13 @@ def _by_booklet(rows: pd.DataFrame, role: str) -> dict[str, Any]:
 def _lists(rows: pd.DataFrame, owner: str, member: str) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = {name: [] for name in rows[owner]}
     if "position" in rows:
+        places = rows.drop_duplicates(
+            [owner, "position", "cluster" if "cluster" in rows else member]
+        )
+        if owner == "booklet" and (twice := places[places.duplicated([owner, "position"])]).size:
+            raise InputError(
+                f"Row {twice.index[0]} repeats a position of booklet {twice[owner].iloc[0]}."
+            )
         rows = rows.iloc[_numbers(rows["position"]).to_numpy().argsort(kind="stable")]
     for name, entry in zip(rows[owner], rows[member], strict=True):
         lists[name].append(entry)
@@ -90,12 +103,16 @@ def read_clusters(path: PathLike, encoding: str = "utf-8") -> dict[str, list[str
     with located(str(path)):
         return _lists(_rows(path, encoding, "cluster", "item")[0], "cluster", "item")
 
-# %% ../../nbs/files/layouts.ipynb #b49b91ee
+# %% ../../nbs/files/layouts.ipynb #32c2eda6
 def _marks(rows: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
-    words = {"x": 1.0, "yes": 1.0, "no": 0.0, "-": 0.0}
+    words = {"x": 1.0, "y": 1.0, "yes": 1.0, "✓": 1.0, "n": 0.0, "no": 0.0, "-": 0.0}
     marks = cells.map(lambda cell: words.get(key(cell), as_number(cell))).astype(float)
     remarks = [name for name, x in marks.items() if np.isinf(x).any() and not np.isfinite(x).any()]
-    marks = marks.drop(columns=remarks)
+    marks = marks.drop(columns=[name for name in remarks if cells[str(name)].str.len().max() > 1])
+    if marks.columns.empty:
+        raise InputError(
+            "No column names or marks any items. A list needs the columns booklet and item."
+        )
     for row, column in np.argwhere(np.isinf(marks.to_numpy()))[:1]:
         cell = cells[marks.columns[column]].iloc[row]
         raise InputError(
@@ -139,7 +156,21 @@ def read_design(
             persons = _by_booklet(rows.assign(persons=_numbers(rows["persons"])), "persons")
         groups = _by_booklet(rows, "group") if "group" in rows else None
         member = "item" if "item" in rows else "cluster"
-        if member in rows:
+        places = others.filter(regex=r"(?i)^(position|pos|block|cluster|part|slot)[ _.]?\d+$")
+        if (
+            member not in rows
+            and places.size
+            and not places.map(key).isin(["0", "x"]).any(axis=None)
+            and places.nunique(axis=1).max() > 1
+            and (places.iloc[:, 0] != "").all()
+        ):
+            contents = [[cell for cell in row if cell] for row in places.to_numpy()]
+            design = Design(
+                dict(zip(item_names(rows["booklet"], "booklet"), contents, strict=True)),
+                persons,
+                groups,
+            )
+        elif member in rows:
             design = Design(_lists(rows, "booklet", member), persons, groups)
         else:
             design = Design.from_table(_marks(rows, others), persons, groups)

@@ -95,7 +95,7 @@ def _padded(parameters: Parameters, kind: str, start: int = 1) -> tuple[tuple[st
             )
     return names, table
 
-# %% ../../nbs/model/bank.ipynb #914d78d7
+# %% ../../nbs/model/bank.ipynb #4187e1ca
 @dataclass(frozen=True, eq=False, repr=False)
 class ItemBank:
     """Named partial credit items. A test form is a bank too.
@@ -108,6 +108,8 @@ class ItemBank:
         The items' names.
     betas : ndarray
         Item by category, from category 0; -inf where a category is unused or absent.
+    cov : DataFrame or None
+        For a calibrated bank, the covariance of the thresholds, indexed by item and step.
 
     Examples
     --------
@@ -119,6 +121,7 @@ class ItemBank:
     items: tuple[str, ...]
     betas: Floats
     _thresholds: Floats | None = None
+    cov: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
         few = (self.betas > -np.inf).sum(axis=1) < 2
@@ -175,14 +178,21 @@ class ItemBank:
         start = 0 if self.betas[:, 0].any() else 1
         return self._table(self.betas[:, start:], start).add_prefix("beta_")
 
-    def csv(self) -> str:
+    def csv(self, *, cov: bool = False) -> str:
         """The text that `to_csv` writes."""
-        table = self.to_frame().set_axis(guarded(self.items))
-        return table.to_csv(index_label="item", lineterminator="\n")
+        table = self.to_frame()
+        if cov:
+            if self.cov is None:
+                raise InputError("This bank has no covariance. Only a calibration gives one.")
+            names = [f"{item}_{step}" for item, step in self.cov.columns.to_frame().to_numpy()]
+            rows = self.cov.set_axis(names, axis=1).groupby(level="step")
+            parts = [part.droplevel("step").add_prefix(f"cov_{step}_") for step, part in rows]
+            table = pd.concat([table, *parts], axis=1)
+        return table.set_axis(guarded(self.items)).to_csv(index_label="item", lineterminator="\n")
 
-    def to_csv(self, path: PathLike) -> None:
-        """Save the bank, so that `read_bank` restores it exactly."""
-        write_files({path: self.csv().encode()})
+    def to_csv(self, path: PathLike, *, cov: bool = False) -> None:
+        """Save the bank, and its covariance if asked, so that `read_bank` restores it exactly."""
+        write_files({path: self.csv(cov=cov).encode()})
 
     def __getitem__(self, items: Iterable[Hashable]) -> ItemBank:
         """The form made of these items, in this order."""
@@ -196,7 +206,12 @@ class ItemBank:
             )
         rows = [place[name] for name in names]
         given = None if self._thresholds is None else self._thresholds[rows]
-        return ItemBank(names, self.betas[rows], given)
+        cov = self.cov
+        if cov is not None:
+            owner = pd.Index(names).get_indexer(cov.index.get_level_values("item"))
+            own = owner.argsort(kind="stable")[(owner < 0).sum() :]
+            cov = cov.take(own).take(own, axis=1)
+        return ItemBank(names, self.betas[rows], given, cov)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.items)

@@ -4,18 +4,18 @@
 
 # %% auto #0
 __all__ = ['columns', 'Moments', 'own_columns', 'Blocks', 'scatter', 'add_up', 'by_form', 'conditional_blocks',
-           'conditional_moments']
+           'conditional_moments', 'given_score']
 
-# %% ../../nbs/model/information.ipynb #75e965b9
+# %% ../../nbs/model/information.ipynb #f0bb80bd
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from .bank import centre, log_probabilities, used_range
+from .persons import solve_levels
 from .symmetric import highest_score, slots, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches
-from ..support.roots import find_roots
 
 # %% ../../nbs/model/information.ipynb #0fe86787
 def _runs(lengths: Ints) -> tuple[Ints, Ints]:
@@ -162,21 +162,7 @@ def _batch(
     stacked = by_form(form, given * (np.sqrt(n) / pi)[:, None], len(items))
     return place, Moments(log_gamma, means, sums - stacked.transpose(0, 2, 1) @ stacked)
 
-# %% ../../nbs/model/information.ipynb #4436da8f
-def _tilts_for(betas: Floats, items: Ints, scores: Ints, start: Floats) -> Floats:
-    """For each form, the level at which the expected score is about the given one."""
-    low, high = (ends[items].sum(axis=1) for ends in used_range(betas))
-    target, categories = np.clip(scores, low + 0.25, high - 0.25), np.arange(betas.shape[1])
-
-    def equations(theta: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        p = np.exp(log_probabilities(betas[items[rows]], theta)[0])
-        means = p @ categories
-        excess = means.sum(axis=1) - target[rows]
-        return excess, excess / (p @ categories**2 - means**2).sum(axis=1)
-
-    return find_roots(equations, start, tolerance=0.01)
-
-
+# %% ../../nbs/model/information.ipynb #e5027147
 def conditional_blocks(
     betas: Floats, forms: Bools, counts: Floats, information: bool = True
 ) -> Iterator[Blocks]:
@@ -184,7 +170,10 @@ def conditional_blocks(
 
     Raises FloatingPointError for a score that is improbable, below 1e-200, at every level.
     """
-    tilts, top = np.full(len(forms), centre(betas)), highest_score(forms @ used_range(betas)[1])
+    tilts, top = (
+        np.full(len(forms), centre(betas)),
+        highest_score(np.append(forms @ used_range(betas)[1], 0)),
+    )
     betas, counts = with_blank(betas), counts.astype(float)
     waiting = np.flatnonzero(counts.any(axis=1))
     waiting, retry = waiting[forms[waiting].sum(axis=1).argsort(kind="stable")], False
@@ -193,7 +182,9 @@ def conditional_blocks(
             items, left = slots(forms[rows]), counts[rows]
             lowest = (left > 0).argmax(axis=1)
             if retry:
-                tilts[rows] = _tilts_for(betas, items, lowest, tilts[rows])
+                low, high = (ends[items].sum(axis=1) for ends in used_range(betas))
+                target = np.clip(lowest, low + 0.25, high - 0.25)
+                tilts[rows] = solve_levels(betas[:-1], forms[rows], target)
             yield Blocks(rows, *_batch(betas, items, tilts[rows], left, information))
             counts[rows] = left
             if retry and counts[rows, lowest].any():
@@ -207,3 +198,14 @@ def conditional_moments(
     """The three sums. With `information=False` the costly third is skipped."""
     blocks = conditional_blocks(betas, forms, counts, information)
     return add_up(blocks, len(columns(betas)[0]), information)
+
+
+def given_score(betas: Floats, forms: Bools, scores: Ints) -> Floats:
+    """P(X_i = j | r) for cases of a form and a score: (case, item, category), 0 off the form."""
+    (item, category), one = columns(betas), scores[:, None] == np.arange(scores.max() + 1)
+    means, chances = np.zeros((len(forms), len(item) + 1)), np.zeros((len(forms), *betas.shape))
+    for block in conditional_blocks(betas, forms, one * forms.any(axis=1, keepdims=True), False):
+        means[block.rows[:, None], block.place] += block.moments.mean
+    chances[:, item, category] = means[:, :-1]
+    chances[..., 0] = np.maximum(forms - chances.sum(axis=2), 0) * (betas[:, 0] > -np.inf)
+    return chances

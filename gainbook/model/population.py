@@ -17,7 +17,7 @@ from .symmetric import log_gammas, slots, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/population.ipynb #e76fe01a
+# %% ../../nbs/model/population.ipynb #6ab23a19
 MAX_NODES = 20_000
 
 
@@ -41,7 +41,7 @@ class Population:
 
 def population(betas: Floats, forms: Bools, mean: float, sd: float) -> Population:
     """The population, with nodes fine enough for each of these forms."""
-    step = min(0.55, 0.4 / max(abs(sd), 0.1))
+    step = min(0.55, 0.8 / np.clip(betas.shape[1] - 1, 2, 6) / max(abs(sd), 0.1))
     while (half := int(np.ceil(9 / step))) < MAX_NODES / 2:
         people = Population(mean, sd, np.linspace(-9, 9, 2 * half + 1))
         expected = np.exp(log_probabilities(betas, people.theta)[0]) @ np.arange(betas.shape[1])
@@ -62,7 +62,7 @@ def score_probabilities(betas: Floats, forms: Bools, people: Population) -> Floa
         log_gamma[rows] = np.exp(logs).sum(axis=2)
     return log_gamma
 
-# %% ../../nbs/model/population.ipynb #6c13c964
+# %% ../../nbs/model/population.ipynb #d2a4643f
 def _information(
     p: Floats, slot: Ints, c: Ints, z: Floats, form: Ints, n: Floats, posterior: Floats, gap: Floats
 ) -> Floats:
@@ -94,11 +94,16 @@ def _information(
 
 
 def marginal_blocks(
-    betas: Floats, forms: Bools, counts: Floats, people: Population, information: bool = True
+    betas: Floats,
+    forms: Bools,
+    counts: Floats,
+    people: Population,
+    information: bool = True,
+    group: int = 0,
 ) -> Iterator[Blocks]:
     """The blocks of the marginal likelihood, whose normaliser is minus the sum of log M.
 
-    The columns of the betas are followed by one for the mean and one for the standard deviation.
+    The columns of the betas are followed by a mean and a standard deviation for each group.
     """
     size, z, theta = len(columns(betas)[0]), people.z, people.theta
     top, betas = (forms @ used_range(betas)[1]).max(), with_blank(betas)
@@ -128,6 +133,6 @@ def marginal_blocks(
             blocks = (
                 spread.T @ _information(p, slot, c, z, form, n, posterior, z * residual) @ spread
             )
-        place = np.hstack([place, np.tile([size, size + 1], (len(rows), 1))])
+        place = np.hstack([place, np.tile(size + 2 * group + np.arange(2), (len(rows), 1))])
         normaliser = -float(n @ (peak + np.log(mass)))
         yield Blocks(rows, place, Moments(normaliser, np.hstack([means, -moved]), blocks))
