@@ -26,6 +26,16 @@ website:
           - change/inference.ipynb
           - change/tables.ipynb
           - change/forms.ipynb
+      - section: Beyond the paper
+        contents:
+          - change/blaker.ipynb
+          - change/classical.ipynb
+          - change/power.ipynb
+          - change/planning.ipynb
+          - change/groups.ipynb
+          - model/mixing.ipynb
+          - change/means.ipynb
+          - change/reference.ipynb
       - section: What are the item parameters?
         contents:
           - model/information.ipynb
@@ -62,7 +72,11 @@ website:
         contents:
           - model/answers.ipynb
           - model/screening.ipynb
-          - study.ipynb
+          - study/assess.ipynb
+          - study/occasions.ipynb
+          - study/verdicts.ipynb
+          - study/extras.ipynb
+          - study/results.ipynb
       - section: The papers
         contents:
           - papers/fischer.ipynb
@@ -78,6 +92,8 @@ website:
       - section: Supporting code
         contents:
           - support/roots.ipynb
+          - support/maximize.ipynb
+          - support/skew.ipynb
           - support/arrays.ipynb
           - support/graphs.ipynb
           - support/multiplicity.ipynb

@@ -4,7 +4,12 @@ from .calibration.calibrate import Calibration, calibrate
 from .calibration.dependence import residual_correlations
 from .calibration.groups import AndersenTest, andersen_test, item_differences
 from .calibration.residuals import item_fit
+from .change.classical import classical_change
+from .change.groups import GroupChange, group_change
 from .change.inference import change_test
+from .change.planning import choose_posttest, detectable_change
+from .change.power import fuzzy_test, power
+from .change.reference import RetestReference, retest_reference
 from .change.reliability import gain_reliability
 from .change.tables import SignificanceTable, significance_table
 from .design.booklets import Design
@@ -28,7 +33,8 @@ from .report.items import (
     plot_person_item_map,
 )
 from .report.tables import plot_significance
-from .study import Assessment, assess_change
+from .study.assess import assess_change, assess_waves
+from .study.results import Assessment, Waves
 from .support.errors import InputError
 
 __all__ = [
@@ -37,19 +43,28 @@ __all__ = [
     "Calibration",
     "Design",
     "Diagnosis",
+    "GroupChange",
     "Information",
     "InputError",
     "ItemBank",
+    "RetestReference",
     "SignificanceTable",
+    "Waves",
     "andersen_test",
     "assess_change",
+    "assess_waves",
     "calibrate",
     "change_test",
+    "choose_posttest",
+    "classical_change",
     "compare_designs",
+    "detectable_change",
     "diagnose_design",
     "efficiency",
     "fischer_forms",
+    "fuzzy_test",
     "gain_reliability",
+    "group_change",
     "information",
     "information_curve",
     "item_differences",
@@ -64,9 +79,11 @@ __all__ = [
     "plot_model_check",
     "plot_person_item_map",
     "plot_significance",
+    "power",
     "read_bank",
     "read_design",
     "residual_correlations",
+    "retest_reference",
     "score",
     "score_distribution",
     "separation_reliability",

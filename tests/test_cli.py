@@ -238,3 +238,42 @@ def test_the_cesd_trial_with_its_reversed_items_left_raw(shared, cesd):
 def test_the_cesd_trials_duplicate_row(cesd):
     result = run(f"{cesd} --post 2 {REVERSE}")
     assert result.exit_code == 2 and "more than one row for id 8." in result.stderr
+
+
+@pytest.mark.parametrize("against", ["baseline", "previous"])
+def test_the_cesd_trial_by_arm_over_all_waves(shared, cesd, against):
+    arms = shlex.quote(str(shared / "data" / "participant-info.csv"))
+    command = (
+        f"{cesd} {REVERSE} --post 1,2,3,4,5 --against {against} --arm intervention --control 4"
+    )
+    assert "more than one row for id 8" in run(command).stderr
+    result = run(
+        f"{command} --arm-file {arms} --exclude 8,64 --include common --save-bank cesd.csv"
+    )
+    table = pd.read_csv("verdicts.csv")
+    assert "Excluded: id 8 and 64" in result.stdout and result.stdout.count("1 - 4") == 10
+    data = (
+        pd.read_csv(shared / "data" / "ahi-cesd.csv")
+        .query("id not in (8, 64)")
+        .set_index(["id", "occasion"])
+    )
+    assert list(table.pre.unique()) == ([0] if against == "baseline" else [0, 1, 2, 3, 4])
+    for wave, score in [("pre", table.pre_score), ("post", table.post_score)]:
+        rows = data.loc[list(zip(table.id, table[wave], strict=True))]
+        assert list(rows.cesdTotal) == list(score) and list(rows.intervention) == list(table.arm)
+
+
+def test_table_plans_a_posttest():
+    result = run(
+        "table bank.csv --pre-items q1,q2,q3 --choose-posttest 2 --theta -1 --eta 3 --detectable"
+    )
+    assert all(
+        words in result.stdout for words in ("Chosen posttest: q", "rise_to", "Size and power")
+    )
+    assert run("table bank.csv --choose-posttest 2").exit_code == 2
+
+
+def test_a_reference_given_as_two_numbers():
+    result = run(f"{CHANGE} --lowest 1 --reference 0.3,0.5 --method blaker --adjust holm")
+    assert "p,p_reference,p_adjusted,verdict" in result.stdout and "untreated" in result.stderr
+    assert run(f"{CHANGE} --lowest 1 --reference 0.3,wide").exit_code == 2

@@ -128,3 +128,34 @@ def test_every_picture_draws_with_unused_categories_and_missing_answers(gappy):
     assert pd.Series(axes[1].lines[1].get_ydata()).between(1, 2 + 1e-12).all()
     theta, curve = axes[3].lines[0].get_data()
     assert np.trapezoid(curve, theta) == pytest.approx(6, abs=0.3)  # the range of the score
+
+
+def test_item_fit_keeps_its_level_far_into_both_tails_on_a_wide_bank():
+    rng, bank = np.random.default_rng(1), rasch(np.linspace(-3, 3, 20))
+    samples = (gb.simulate(bank, rng.normal(0, 1.5, 300), rng=rng) for _ in range(60))
+    p = pd.concat([gb.item_fit(x, gb.calibrate(x).bank) for x in samples])[["infit_p", "outfit_p"]]
+    assert (p <= 0.05).mean().between(0.03, 0.07).all() and ((p <= 0.001).mean() < 0.005).all()
+
+
+def test_a_calibrations_own_answers_and_groups_without_answers_are_accepted():
+    answers = (
+        gb.simulate(alike(6, [0]), np.linspace(-2, 2, 300), rng=1).assign(same=1).astype(float)
+    )
+    answers.iloc[::3] = np.nan
+    assert len(gb.item_fit(answers, gb.calibrate(answers).bank)) == 6
+    assert list(gb.andersen_test(answers, np.arange(300) % 3).fits) == [1, 2]
+
+
+def test_notes_on_a_wrong_anchor_an_unanchored_part_and_a_lone_score():
+    bank = rasch(np.linspace(-1, 1, 8))
+    answers = gb.simulate(bank, np.linspace(-2, 2, 2000), rng=2)
+    anchors = bank.thresholds[:4]
+    assert "disagree" not in str(
+        gb.calibrate(answers, anchors=gb.ItemBank.from_thresholds(anchors))
+    )
+    wrong = gb.ItemBank.from_thresholds(anchors.add([0, 0.5, 0, 0], axis=0))
+    assert "Item q2 is furthest off" in " ".join(gb.calibrate(answers, anchors=wrong).notes)
+    apart = answers.where((np.arange(2000) % 2 == 0)[:, None] == (np.arange(8) < 4))
+    assert "equal populations" in " ".join(gb.calibrate(apart, method="mml", anchors=wrong).notes)
+    answers.loc[1000, "q3"] = 2
+    assert "Person 1000, item q3: the score 2" in " ".join(gb.calibrate(answers).notes)

@@ -171,3 +171,88 @@ def test_unused_end_categories_in_one_arm_of_a_real_trial(shared):
             ends.add(category)
         assert (result.persons.pre_score == tables[0].sum(axis=1)[result.persons.index]).all()
     assert ends & {0, 4}
+
+
+@pytest.fixture
+def treated():
+    rng, bank = np.random.default_rng(4), alike(12, [-1, 0, 1])
+    theta, arm = rng.normal(size=120), pd.Series(np.resize(["placebo", "drug"], 120))
+    change = rng.normal(0.3 - 2 * (arm == "drug"), 0.5)
+    return [gb.simulate(bank, x, rng=rng) for x in (theta, theta + change)], bank, arm
+
+
+@pytest.mark.parametrize("adjust", ["holm", "benjamini-hochberg"])
+def test_the_verdict_follows_the_last_p_value(treated, adjust):
+    tables, bank, arm = treated
+    options = {"better": "lower", "arms": arm[::-1], "control": "placebo"}
+    plain = gb.assess_change(*tables, bank, adjust=adjust, **options)
+    relative = gb.assess_change(*tables, bank, adjust=adjust, reference="control", **options)
+    assert (
+        (plain.persons.p_adjusted <= 0.05) == plain.persons.verdict.isin(["improved", "worsened"])
+    ).all()
+    assert (
+        plain.persons.p_adjusted >= plain.persons.p
+    ).all() and plain.persons.arm.tolist() == arm.tolist()
+    flagged = relative.persons[relative.persons.p_adjusted <= 0.05]
+    assert set(flagged.verdict) == {"better than reference"} and set(flagged.arm) == {"drug"}
+    controls = plain.persons[arm == "placebo"]
+    assert relative.reference == gb.retest_reference(controls.pre_score, controls.post_score, bank)
+    assert "moved at all, beyond" in " ".join(
+        str(plain).split()
+    ) and "untreated people" in " ".join(str(relative).split())
+    assert plain.means.low["drug - placebo"] < -2 < plain.means.high["drug - placebo"]
+
+
+def test_the_usual_indices_beside_the_verdicts(treated):
+    (before, after), bank, _ = treated
+    result = gb.assess_change(before, after, bank, better="lower", cutoff=15, include=["fuzzy"])
+    covariances, total = before.cov().to_numpy(), before.sum(axis=1)
+    alpha = 12 / 11 * (1 - covariances.trace() / covariances.sum())
+    usual = gb.classical_change(
+        total, after.sum(axis=1), bank, reliability=alpha, sd=total.std(), cutoff=15, better="lower"
+    )
+    pd.testing.assert_frame_equal(result.persons[usual.columns], usual)
+    assert (
+        result.agreement.loc["RCI"].sum().to_dict()
+        == result.counts
+        == result.agreement.loc["z test"].sum().to_dict()
+    )
+    assert (result.persons.reject[result.persons.p <= 0.05] == 1).all()
+
+
+def test_the_mean_change_is_the_difference_of_two_anchored_populations(treated):
+    tables, bank, _ = treated
+    first, second = (gb.calibrate(table, method="mml", anchors=bank).mean for table in tables)
+    assert gb.assess_change(*tables, bank).means.eta["all"] == pytest.approx(
+        second - first, abs=1e-6
+    )
+
+
+def test_an_arm_too_small_for_a_mean_is_left_blank(treated):
+    tables, bank, arm = treated
+    result = gb.assess_change(*tables, bank, arms=arm.mask(arm.index == 0, "odd"), include="common")
+    assert result.means.eta.isna().to_dict() == {
+        "drug": False,
+        "odd": True,
+        "placebo": False,
+        "odd - drug": True,
+        "placebo - drug": False,
+    }
+    assert result.common.p.notna().all() and "p_alike" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"reference": "control"}, "name it with control="),
+        ({"reference": (0, 1)}, "retest_reference"),
+        ({"arms": ["a", "b"]}, "one label for each"),
+        ({"arms": pd.Series({0: "a"})}, "Person 1 has no group"),
+        ({"arms": ["a"] * 120, "control": "b"}, "no arm 'b'"),
+        ({"adjust": "bonferroni"}, "holm"),
+        ({"include": ["rci"]}, "classical"),
+    ],
+)
+def test_bad_options_are_named(treated, options, message):
+    with pytest.raises(gb.InputError, match=message):
+        gb.assess_change(*treated[0], treated[1], **options)

@@ -119,5 +119,5 @@ def test_slow_and_development_imports_stay_off_the_main_path():
         "print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "gainbook.study" in loaded
+    assert "gainbook.study.assess" in loaded
     assert not loaded & {"scipy.stats", "scipy.optimize", "matplotlib", "nbdev", "fastcore"}

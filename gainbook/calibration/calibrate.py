@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Calibration', 'fit_responses', 'calibrate']
 
-# %% ../../nbs/calibration/calibrate.ipynb #220c6966
+# %% ../../nbs/calibration/calibrate.ipynb #73f7a814
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
 from textwrap import fill
@@ -22,13 +23,13 @@ from .mml import fit_mml
 from .parameters import Restriction
 from ..model.answers import Answers, Responses, as_groups
 from ..model.bank import ItemBank, check_bank, used_range
-from ..model.screening import check_direction, screen_codes, trusted
+from ..model.screening import CHECKS, check_direction, screen_codes, trusted
 from ..model.steps import Steps, labelled, standard_errors
 from ..support.arrays import Bools, Floats, Ints
 from ..support.errors import InputError, check_choice, counted, listing
 from ..support.graphs import braces, linked_sets
 
-# %% ../../nbs/calibration/calibrate.ipynb #513e76bd
+# %% ../../nbs/calibration/calibrate.ipynb #dad5417c
 def _left_out(responses: Responses, kept: Bools) -> list[str]:
     answered = responses.counts.any(axis=1)
     return [
@@ -59,24 +60,47 @@ def _unused(responses: Responses, restriction: Restriction) -> list[str]:
     return [f"Nobody scored {listing(unused, 50, 'or')}. {effect}"] if unused else []
 
 
-def _assumptions(responses: Responses, method: str, anchored: bool) -> list[str]:
+def _assumptions(responses: Responses, method: str, anchors: ItemBank | None) -> list[str]:
     if method == "cml" and forms_differ(responses):
         return [
             "People answered different sets of items. CML is right if those were fixed "
             "beforehand. If they were chosen from earlier answers, use MML."
         ]
-    if (
-        method == "mml"
-        and not anchored
-        and len(sets := linked_sets(responses.forms[0], responses.items)) > 1
-    ):
+    forms = np.vstack(
+        [responses.forms[0], np.isin(responses.items, anchors.items if anchors else ())]
+    )
+    if method == "mml" and len(sets := linked_sets(forms, responses.items)) > 1:
         return [
             f"No one's answers connect {braces(sets)}. "
             "The link between them rests on equal populations."
         ]
     return []
 
-# %% ../../nbs/calibration/calibrate.ipynb #4b38426d
+
+def _lone_top(responses: Responses) -> list[str]:
+    """A highest score that hardly occurs may be a slip of the pen, and moves the origin."""
+    totals = responses.counts.sum(axis=0)
+    if len(totals) < 3 or totals[-1] > 2 or totals[-2] < 50:
+        return []
+    cell = responses.first(np.arange(len(totals))[None] == len(totals) - 1)
+    return [f"{cell} is one of only {totals[-1]} so high. If it is a typing error, correct it."]
+
+
+def _anchor_notes(fit: "Calibration", free: "Calibration", anchors: ItemBank) -> list[str]:
+    """Whether a fit without the anchors is better than chance allows."""
+    from scipy.special import chdtrc
+
+    df, ratio = int((fit.se == 0).to_numpy().sum()) - 1, 2 * (free.loglik - fit.loglik)
+    if df < 1 or not free.cov.index.equals(fit.cov.index) or chdtrc(df, ratio) > 0.01:
+        return []
+    moved = (free.bank[anchors.items].thresholds - anchors.thresholds).mean(axis=1)
+    moved -= moved.median()
+    return [
+        f"The answers disagree with the anchors (likelihood ratio {ratio:.1f}, df {df}). Item "
+        f"{moved.abs().idxmax()} is furthest off, by {moved.abs().max():.2f} logits."
+    ]
+
+# %% ../../nbs/calibration/calibrate.ipynb #68bf21cd
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
     """Estimated item parameters. The mean threshold is 0, unless anchors fix the origin.
@@ -196,7 +220,7 @@ def fit_responses(
         None if method == "cml" else pd.Series(x, names) if groups else float(x[0])
         for x in (fit.values[n::2], fit.values[n + 1 :: 2])
     )
-    notes = [*_left_out(responses, keep), *_unused(kept, restriction)]
+    notes = [*_left_out(responses, keep), *_unused(kept, restriction), *_lone_top(kept)]
     bank = replace(bank, cov=labelled(bank, steps, fit.covariance[:n, :n]))
     se, rows = (
         standard_errors(bank, steps, fit.covariance),
@@ -255,9 +279,24 @@ def calibrate(
         check_bank("anchors", anchors)
         if not (common := [item for item in rows.answered if item in anchors.items]):
             raise InputError(f"Nobody answered any of the anchors, {listing(anchors.items)}.")
+        folded = {item.casefold() for item in anchors.items}
+        if near := [
+            item for item in rows.answered if item.casefold() in folded and item not in common
+        ]:
+            raise InputError(
+                f"{listing(near)} and the anchors differ in letter case. Spell them alike."
+            )
         anchors = anchors[common]
-    labels = None if groups is None else as_groups(groups, responses)
+    labels = None if groups is None else as_groups(groups, responses, rows.lengths > 0)
     fit = fit_responses(rows, trusted(trust), model, method, anchors, labels)
-    return replace(
-        fit, notes=(*fit.notes, *_assumptions(rows.on(fit.bank.items), method, bool(anchors)))
-    )
+    notes = [*fit.notes, *_assumptions(rows.on(fit.bank.items), method, anchors)]
+    if anchors:
+        notes.append(f"Anchored: {listing(anchors.items)}.")
+        with suppress(InputError):  # the answers alone may not determine the items
+            if model == "pcm":
+                notes += _anchor_notes(
+                    fit,
+                    fit_responses(rows, frozenset(CHECKS), model, method, None, labels),
+                    anchors,
+                )
+    return replace(fit, notes=tuple(notes))

@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['residual_correlations']
 
-# %% ../../nbs/calibration/dependence.ipynb #a5eee49b
+# %% ../../nbs/calibration/dependence.ipynb #dcc9ae9e
 import numpy as np
 import pandas as pd
 
-from .residuals import normal_score
 from ..model.answers import Answers
 from ..model.bank import ItemBank
 from ..model.information import columns, conditional_moments, given_score
 from ..model.screening import on_bank
 from ..support.arrays import batches
 from ..support.multiplicity import holm
+from ..support.skew import normal_score
 
 # %% ../../nbs/calibration/dependence.ipynb #d5624656
 def residual_correlations(responses: Answers, bank: ItemBank) -> pd.DataFrame:

@@ -24,7 +24,7 @@ from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, check_choice, counted, listing, located
 from ..support.multiplicity import holm
 
-# %% ../../nbs/calibration/groups.ipynb #beff598b
+# %% ../../nbs/calibration/groups.ipynb #54d15aa2
 def _split(rows: Responses, groups: ArrayLike, answers: Answers) -> tuple[Ints, pd.Index]:
     """The groups: as labelled, or by each row's share of the points that it could have had."""
     if isinstance(groups, str):
@@ -35,9 +35,9 @@ def _split(rows: Responses, groups: ArrayLike, answers: Answers) -> tuple[Ints, 
         cut = (np.median if groups == "median" else np.mean)(share[rows.lengths > 0])
         group, names = (share > cut).astype(np.intp), pd.Index(["low", "high"], name="group")
     else:
-        group, names = as_groups(groups, answers)
+        group, names = as_groups(groups, answers, rows.lengths > 0)
     if len(np.unique(group[rows.lengths > 0])) < max(2, len(names)):
-        raise InputError("The test needs at least two groups, each with some answers.")
+        raise InputError("The test needs at least two groups, and this split leaves one.")
     return group, names
 
 
@@ -98,7 +98,7 @@ def andersen_test(
     if len(items := tuple(compress(rows.items, keep))) < 2:
         raise InputError(
             "Fewer than two items have all their categories used in every group. Split the "
-            "people elsewhere, or use item_differences."
+            "people elsewhere, as with 'mean', or use item_differences."
         )
     fits = {}
     for name, part in zip(names, parts, strict=True):
@@ -116,7 +116,7 @@ def andersen_test(
         statistic, df, float(chdtrc(df, statistic)), fits, tuple(compress(rows.items, ~keep))
     )
 
-# %% ../../nbs/calibration/groups.ipynb #6657e078
+# %% ../../nbs/calibration/groups.ipynb #77563ca6
 def _scores(
     rows: Responses, bank: ItemBank, group: Ints, groups: int
 ) -> tuple[Floats, Floats, float]:
@@ -194,9 +194,15 @@ def item_differences(
     -------
     DataFrame
         One row an item. `shift` is roughly how many logits higher its thresholds are in the
-        second group, in sorted order, than in the first; with more groups there is a column
-        for each. `p_adjusted` has Holm's correction. Items that the groups do not share are nan.
+        second group, in sorted order, than in the first, or for high scorers than for low.
+        With more groups there is a column for each.
+        `p_adjusted` has Holm's correction. Items that the groups do not share are nan.
     """
     rows = Responses.of(responses)
     bank = fit_responses(rows, trusted(trust)).bank
-    return differences(rows.on(bank.items), bank, *_split(rows, groups, responses))
+    table = differences(rows.on(bank.items), bank, *_split(rows, groups, responses))
+    if table["p"].isna().all():
+        raise InputError(
+            "No item can be compared between these groups. Split the people elsewhere."
+        )
+    return table

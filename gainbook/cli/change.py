@@ -5,29 +5,61 @@
 # %% auto #0
 __all__ = ['change']
 
-# %% ../../nbs/cli/change.ipynb #3e6d0c1c
-from dataclasses import replace
+# %% ../../nbs/cli/change.ipynb #3d118ca5
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import click
 import pandas as pd
 
-from .common import FILE, check_suffix, keep_apart, results_csv, rule_options
+from ..change.reference import RetestReference
+from .common import FILE, LIST, check_suffix, keep_apart, results_csv, rule_options
 from .scoring import Scoring, scoring_options
-from ..files.answers import read_occasions
+from ..files.answers import read_labels, read_occasions
 from ..files.banks import read_bank
-from ..study import assess_change
-from ..support.errors import counted, listing
+from ..files.tables import find
+from ..model.answers import as_number
+from ..study.assess import assess_change, assess_waves
+from ..study.results import Assessment, Waves
+from ..support.errors import InputError, counted, listing
+from ..support.multiplicity import ADJUSTMENTS
 from ..support.output import guarded, write_files
 
-# %% ../../nbs/cli/change.ipynb #5849284c
+# %% ../../nbs/cli/change.ipynb #86faee5b
+def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
+    if text is None or text == "control":
+        return text
+    if len(numbers := [as_number(part) for part in text.split(",")]) != 2:
+        raise click.BadParameter("give the word control, or two numbers: SHIFT,SD.")
+    return RetestReference(*numbers)
+
+
+def _verdicts_csv(persons: pd.DataFrame, person: str) -> bytes:
+    """The table as a file, with all of the user's own words kept as text."""
+    words = {name: guarded(persons[name]) for name in ("pre", "post", "arm") if name in persons}
+    return results_csv(
+        persons.assign(**words).set_axis(
+            pd.Index(guarded(persons.index), name=guarded([person])[0])
+        )
+    )
+
+
 @click.command()
 @click.argument("answers", type=FILE)
 @click.option("--person", required=True, help="Column that identifies the person.")
 @click.option("--time", required=True, help="Column that holds the occasion.")
 @click.option("--pre", required=True, help="Its value at the pretest.")
-@click.option("--post", required=True, help="Its value at the posttest.")
+@click.option(
+    "--post", required=True, help="Its value at the posttest, or at each later wave.", **LIST
+)
+@click.option(
+    "--against",
+    type=click.Choice(["baseline", "previous"]),
+    default="baseline",
+    help="What each wave is compared with.",
+)
+@click.option("--exclude", help="People to leave out.", **LIST)
 @scoring_options
 @click.option(
     "--better",
@@ -41,6 +73,16 @@ from ..support.output import guarded, write_files
     type=click.Choice(["fixed", "adaptive"]),
     help="Whether items were set beforehand or chosen from earlier answers.",
 )
+@click.option("--arm", help="Column that holds each person's arm.")
+@click.option("--arm-file", type=FILE, help="The file with that column, if it is not ANSWERS.")
+@click.option("--control", help="The arm with which the others are compared.")
+@click.option(
+    "--reference", callback=_reference, help="Judge against untreated people: control, or SHIFT,SD."
+)
+@click.option("--adjust", type=click.Choice(list(ADJUSTMENTS)), help="Correct for many people.")
+@click.option("--include", help="Any of fuzzy, room, classical and common.", **LIST)
+@click.option("--reliability", type=float, help="For the reliable change index.")
+@click.option("--cutoff", type=float, help="Clinical cut-off, for the class 'recovered'.")
 @click.option("--alpha", default=0.05, help="Level of the tests.")
 @rule_options
 @click.option("--out", type=FILE, help="CSV file for the verdicts. By default they are printed.")
@@ -50,56 +92,63 @@ def change(
     person: str,
     time: str,
     pre: str,
-    post: str,
+    post: list[str],
+    against: str,
+    exclude: list[str],
     items: list[str],
-    better: str,
-    forms: str | None,
-    alpha: float,
-    method: str,
-    alternative: str,
     bank: Path | None,
+    arm: str | None,
+    arm_file: Path | None,
     seed: int | None,
     encoding: str,
     out: Path | None,
     save_bank: Path | None,
-    **codes: Any,
+    **options: Any,
 ) -> None:
-    """Say who changed between two occasions.
+    """Say who changed between two occasions, or over several.
 
     ANSWERS is a CSV file with one row a person and occasion, and one column an item.
     """
-    keep_apart([answers, bank], [out, save_bank])
+    keep_apart([answers, bank, arm_file], [out, save_bank])
     for path in (out, save_bank):
         check_suffix(path, ".csv", ".txt")
-    known = read_bank(bank, encoding=encoding) if bank else None
+    if arm_file and not arm:
+        raise InputError("With --arm-file, name its column with --arm.")
+    known, waves = read_bank(bank, encoding=encoding) if bank else None, [pre, *post]
     tables, others = read_occasions(
-        answers, person=person, time=time, occasions=[pre, post], items=items, encoding=encoding
+        answers,
+        person=person,
+        time=time,
+        occasions=waves,
+        items=items,
+        exclude=exclude,
+        encoding=encoding,
     )
-    scoring = Scoring(**codes)
-    before, after = scoring.apply(dict(zip(["Pretest", "Posttest"], tables, strict=True)), known)
-    result = assess_change(
-        before,
-        after,
-        known,
-        better=better,
-        method=method,
-        alternative=alternative,
-        alpha=alpha,
-        rng=seed,
-        forms=forms,
-        trust=scoring.trust,
-    )
-    if others:
-        rows = counted(sum(others.values()), "row")
-        note = f"Ignored: {rows} with {time} {listing(others, last='or')}."
-        result = replace(result, notes=(*result.notes, note))
+    scoring = Scoring(**{field.name: options.pop(field.name) for field in fields(Scoring)})
+    places = ["Pretest", "Posttest"] if len(waves) == 2 else [f"Wave {wave}" for wave in waves]
+    scores = scoring.apply(dict(zip(places, tables, strict=True)), known)
+    options |= {"rng": seed, "trust": scoring.trust}
+    if arm:
+        options["arms"] = arms = read_labels(arm_file or answers, person, arm, encoding)
+        options["control"] = options["control"] and find(options["control"], list(arms.unique()))
 
-    persons = result.persons
-    verdicts = results_csv(
-        persons.set_axis(pd.Index(guarded(persons.index), name=guarded([person])[0]))
-    )
-    files = {out: verdicts, save_bank: result.bank.csv().encode()}
+    result: Assessment | Waves
+    if len(waves) == 2:
+        result = assess_change(scores[0], scores[1], known, **options)
+    else:
+        result = assess_waves(
+            dict(zip(waves, scores, strict=True)), known, against=against, **options
+        )
+    rows = counted(sum(others.values()), "row")
+    notes = {
+        f"Ignored: {rows} with {time} {listing(others, last='or')}.": others,
+        f"Excluded: {person} {listing(exclude)}.": exclude,
+    }
+    summary = str(replace(result, notes=(*result.notes, *(note for note in notes if notes[note]))))
+
+    table = _verdicts_csv(result.persons, person)
+    files = {out: table, save_bank: result.bank.csv().encode()}
     write_files({path: contents for path, contents in files.items() if path})
     if out is None:
-        click.echo(verdicts, nl=False)
-    click.echo(result, err=out is None)
+        click.echo(table, nl=False)
+    click.echo(summary, err=out is None)

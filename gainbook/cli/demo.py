@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['demo']
 
-# %% ../../nbs/cli/demo.ipynb #357250cb
+# %% ../../nbs/cli/demo.ipynb #75ad1713
 from pathlib import Path
 
 import click
@@ -17,7 +17,7 @@ from ..change.tables import significance_table
 from .common import FILE, check_suffix
 from ..files.examples import nhanes_phq9
 from ..model.simulation import simulate
-from ..study import assess_change
+from ..study.assess import assess_change
 
 # %% ../../nbs/cli/demo.ipynb #fb624c22
 @click.command()

@@ -5,24 +5,29 @@
 # %% auto #0
 __all__ = ['table']
 
-# %% ../../nbs/cli/table.ipynb #0429891e
+# %% ../../nbs/cli/table.ipynb #379cb825
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
+import numpy as np
 import pandas as pd
 
 from ..change.inference import change_test
+from ..change.planning import choose_posttest, detectable_change
+from ..change.power import power
 from ..change.tables import SignificanceTable, significance_table
 from .common import FILE, LIST, check_suffix, keep_apart, results_csv, rule_options
 from ..files.answers import select
 from ..files.banks import read_bank
-from ..model.bank import ItemBank
+from ..model.bank import ItemBank, centre
 from ..report.figures import PICTURE_FILES, picture_file
 from ..report.tables import plot_significance
+from ..support.errors import InputError
 from ..support.output import write_files
 
-# %% ../../nbs/cli/table.ipynb #93dee052
+# %% ../../nbs/cli/table.ipynb #3f5d2f44
 def _pairs(grid: SignificanceTable, pre: ItemBank, post: ItemBank) -> pd.DataFrame:
     r1, r2 = grid.p.notna().to_numpy().nonzero()
     u = None if grid.u is None else grid.u.to_numpy()[r1, r2]
@@ -37,12 +42,25 @@ def _pairs(grid: SignificanceTable, pre: ItemBank, post: ItemBank) -> pd.DataFra
 @click.argument("bank", type=FILE)
 @click.option("--pre-items", help="The pretest's items, or patterns. By default, all.", **LIST)
 @click.option("--post-items", help="The posttest's. By default, the pretest's.", **LIST)
+@click.option("--detectable", is_flag=True, help="Add the critical posttest scores.")
+@click.option("--eta", type=float, multiple=True, help="Add the power for this change. Repeatable.")
+@click.option("--theta", type=float, multiple=True, help="Pretest level for the power. Repeatable.")
+@click.option(
+    "--choose-posttest",
+    "length",
+    type=int,
+    help="Pick this many of --post-items, for the most power.",
+)
 @rule_options
 @click.option("--out", type=FILE, help="A .txt, .csv, .png, .svg or .pdf file.")
 def table(
     bank: Path,
     pre_items: list[str],
     post_items: list[str],
+    detectable: bool,
+    eta: tuple[float, ...],
+    theta: tuple[float, ...],
+    length: int | None,
     method: str,
     alternative: str,
     seed: int | None,
@@ -58,12 +76,40 @@ def table(
     items = read_bank(bank, encoding=encoding)
     pre = items[select(pre_items, items.items)] if pre_items else items
     post = items[select(post_items, items.items)] if post_items else pre
-    grid = significance_table(pre, post, method=method, alternative=alternative, rng=seed)
+    rule: dict[str, Any] = {"method": method, "alternative": alternative}
+    extras = []
+    if length is not None:
+        if not (eta and theta):
+            raise InputError(
+                "To choose a posttest, give the level with --theta and the change with --eta."
+            )
+        post = choose_posttest(
+            post if post_items else items, pre, length, theta=np.c_[list(theta)], eta=eta, **rule
+        )
+        extras.append(f"Chosen posttest: {','.join(post.items)}")
+    if detectable:
+        critical = (
+            detectable_change(pre, post, **rule)
+            .round(2)
+            .to_string(na_rep="none", float_format="{:g}".format)
+        )
+        extras.append(f"The smallest changes that are significant at 5%\n{critical}")
+    if eta:
+        levels, changes = theta or np.round(centre(pre.betas)) + np.arange(-3.0, 4), [0.0, *eta]
+        powers = pd.DataFrame(
+            power(np.c_[list(levels)], changes, pre, post, **rule), list(levels), changes
+        )
+        extras.append(
+            f"Size and power at 5%\n{powers.rename_axis(index='theta', columns='eta').round(3)}"
+        )
+    grid = significance_table(pre, post, rng=seed, **rule)
     if out is None:
-        click.echo(grid)
+        extras.insert(0, str(grid))
     elif suffix == ".csv":
         write_files({out: results_csv(_pairs(grid, pre, post), index=False)})
     elif suffix in ("", ".txt"):
         write_files({out: f"{grid}\n".encode()})
     else:
         write_files({out: picture_file([partial(plot_significance, grid)], suffix)})
+    if extras:
+        click.echo("\n\n".join(extras))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['optimize_design']
 
-# %% ../../nbs/design/search.ipynb #1682fb9a
+# %% ../../nbs/design/search.ipynb #5599ff65
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from .balanced import even_positions
-from .booklets import ByName, Design, Items, check_count
+from .booklets import ByName, Design, Items
 from .information import information
 from .layouts import Rules, first_layout, moves
 from .populations import Setting
@@ -23,7 +23,7 @@ from ..model.information import columns, scatter
 from ..model.steps import Steps
 from ..model.symmetric import slots
 from ..support.arrays import Floats, Ints, Seed, as_generator
-from ..support.errors import InputError, check_choice
+from ..support.errors import InputError, check_choice, check_count
 
 # %% ../../nbs/design/search.ipynb #f3b0ddf5
 class _Shelf:

@@ -257,9 +257,14 @@ class Responses:
         row = int((self.values[:, item] == value).argmax())
         return f"{self.who(row)}, item {self.items[item]}: the score {value}"
 
-# %% ../../nbs/model/answers.ipynb #84389dcd
-def as_groups(groups: ArrayLike, answers: Answers) -> tuple[Ints, pd.Index]:
-    """Each row's group as a number, and the groups' names. A Series is matched on its index."""
+# %% ../../nbs/model/answers.ipynb #dc5d7432
+def as_groups(
+    groups: ArrayLike, answers: Answers, needed: Bools | None = None
+) -> tuple[Ints, pd.Index]:
+    """Each row's group as a number, and the groups' names. A Series is matched on its index.
+
+    Only the `needed` rows need a group. The others go to the first.
+    """
     people = as_table(answers).index
     if (
         isinstance(groups, pd.Series)
@@ -272,7 +277,8 @@ def as_groups(groups: ArrayLike, answers: Answers) -> tuple[Ints, pd.Index]:
     labels = np.asarray(groups)
     if labels.shape != (len(people),):
         raise InputError(f"groups needs one label for each of the {len(people):,} rows.")
-    codes, names = pd.factorize(labels, sort=True)
+    codes, rows = np.zeros(len(people), np.intp), slice(None) if needed is None else needed
+    codes[rows], names = pd.factorize(labels[rows], sort=True)
     if (codes < 0).any():
         raise InputError(
             f"Person {people[int(codes.argmin())]} has no group. Give one, or drop the row."

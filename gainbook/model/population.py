@@ -17,7 +17,7 @@ from .symmetric import log_gammas, slots, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/population.ipynb #6ab23a19
+# %% ../../nbs/model/population.ipynb #6629ea15
 MAX_NODES = 20_000
 
 
@@ -39,13 +39,15 @@ class Population:
         return logs
 
 
-def population(betas: Floats, forms: Bools, mean: float, sd: float) -> Population:
-    """The population, with nodes fine enough for each of these forms."""
-    step = min(0.55, 0.8 / np.clip(betas.shape[1] - 1, 2, 6) / max(abs(sd), 0.1))
+def population(betas: Floats, forms: Bools | None, mean: float, sd: float) -> Population:
+    """The population, with nodes fine enough for each form. With None, each row is a whole form."""
+    sharpness = 2 if forms is None else min(max(betas.shape[1] - 1, 2), 6)
+    step = min(0.55, 0.8 / sharpness / max(abs(sd), 0.1))
     while (half := int(np.ceil(9 / step))) < MAX_NODES / 2:
         people = Population(mean, sd, np.linspace(-9, 9, 2 * half + 1))
         expected = np.exp(log_probabilities(betas, people.theta)[0]) @ np.arange(betas.shape[1])
-        rise = (forms @ abs(np.diff(expected, axis=0)).T).max()
+        rises = abs(np.diff(expected, axis=0)).T
+        rise = (rises if forms is None else forms @ rises).max()
         needed = 0.55 / np.sqrt(1 + abs(sd) * rise * half / 9)
         if 9 / half <= needed:
             return people

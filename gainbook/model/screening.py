@@ -6,8 +6,9 @@
 __all__ = ['CHECKS', 'trusted', 'check_lowest', 'check_possible', 'on_bank', 'check_highest', 'check_items', 'screen_codes',
            'check_direction']
 
-# %% ../../nbs/model/screening.ipynb #2fc631bc
+# %% ../../nbs/model/screening.ipynb #74387a19
 from collections.abc import Iterable
+from itertools import compress
 from statistics import NormalDist
 
 import numpy as np
@@ -56,7 +57,7 @@ def check_lowest(responses: Responses, bank: ItemBank | None = None) -> None:
         "confirm it with trust=['lowest'] or --lowest 0."
     )
 
-# %% ../../nbs/model/screening.ipynb #6acfc0ce
+# %% ../../nbs/model/screening.ipynb #1052b207
 def check_possible(responses: Responses, bank: ItemBank) -> None:
     """Stop at a score that the bank rules out. The two must hold the same items, in order."""
     width = responses.counts.shape[1]
@@ -78,7 +79,10 @@ def on_bank(answers: Answers, bank: ItemBank) -> tuple[Responses, ItemBank]:
     responses = Responses.of(named_after(as_table(answers), bank.items))
     if not responses.lengths.any():
         raise InputError("There are no answers.")
-    form = bank[responses.answered]
+    counts = responses.counts  # a calibration leaves out items on which all answers are alike
+    alike = compress(responses.items, ((counts > 0).sum(axis=1) == 1) & (counts.sum(axis=1) >= 10))
+    skipped = set(alike) - set(bank.items)
+    form = bank[[item for item in responses.answered if item not in skipped]]
     responses = responses.on(form.items)
     check_possible(responses, form)
     return responses, form

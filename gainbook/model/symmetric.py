@@ -80,7 +80,7 @@ def log_gammas(betas: Floats, forms: Bools | None = None) -> Floats:
     result += log_denominators[items].sum(axis=1)[:, None] - origin * np.arange(top + 1)
     return result
 
-# %% ../../nbs/model/symmetric.ipynb #b04c9230
+# %% ../../nbs/model/symmetric.ipynb #5778178f
 def score_distribution(bank: ItemBank, theta: ArrayLike) -> Floats:
     """The probability of each total score.
 
@@ -105,9 +105,9 @@ def score_distribution(bank: ItemBank, theta: ArrayLike) -> Floats:
     return np.exp(log_probabilities(log_gammas(bank.betas), as_levels(theta))[0][..., 0, :])
 
 
-def as_levels(theta: ArrayLike) -> Floats:
+def as_levels(theta: ArrayLike, name: str = "theta") -> Floats:
     """A user's trait levels, which must be finite."""
-    levels = as_floats("theta", theta)
+    levels = as_floats(name, theta)
     if not np.isfinite(levels).all():
-        raise InputError("theta must be finite.")
+        raise InputError(f"{name} must be finite.")
     return levels

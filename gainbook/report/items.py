@@ -121,9 +121,11 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     ax.set(title="People and thresholds", xlabel="θ", ylim=(-1, None))
     return ax
 
-# %% ../../nbs/report/items.ipynb #e81ae12d
+# %% ../../nbs/report/items.ipynb #e98855d5
 def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
     """Draw the thresholds of each further group in an Andersen test against the first group's."""
+    if not isinstance(test, AndersenTest):
+        raise InputError("plot_model_check draws the result of andersen_test.")
     ax, ((first, base), *others) = axes(ax, (5.4, 5.0)), test.fits.items()
     steps = Steps.of(base.bank.betas > -np.inf)
     x, x_se = steps.thresholds(base.bank.betas), np.sqrt(base.cov.to_numpy().diagonal())
