@@ -121,10 +121,10 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     ax.set(title="People and thresholds", xlabel="θ", ylim=(-1, None))
     return ax
 
-# %% ../../nbs/report/items.ipynb #e98855d5
+# %% ../../nbs/report/items.ipynb #303c87b2
 def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
     """Draw the thresholds of each further group in an Andersen test against the first group's."""
-    if not isinstance(test, AndersenTest):
+    if not hasattr(test, "fits"):
         raise InputError("plot_model_check draws the result of andersen_test.")
     ax, ((first, base), *others) = axes(ax, (5.4, 5.0)), test.fits.items()
     steps = Steps.of(base.bank.betas > -np.inf)
