@@ -119,7 +119,7 @@ format:
   html:
     html-math-method: mathml
     toc: true
-    code-overflow: wrap
+    grid: {body-width: 900px}
     code-summary: Code for the figure
     css: styles.css
 metadata-files: [nbdev.yml]

@@ -199,6 +199,16 @@ def test_arms_that_differ_completely_are_fishers_exact_test():
     assert common.p["1 - 0"] == pytest.approx(2 / math.comb(600, 300), rel=1e-8, abs=0)
 
 
+def test_series_keep_their_people_and_samples_their_length():
+    form, before = alike(5, [0]), pd.Series({"x": 0, "y": 3})
+    usual = {"reliability": 0.8, "sd": 2}
+    for table in (gb.fuzzy_test(before, 4, form), gb.classical_change(before, 4, form, **usual)):
+        assert list(table.index) == ["x", "y"]
+    assert gb.classical_change(2, 9, form, alike(12, [0]), **usual).rci.isna().all()
+    with pytest.raises(gb.InputError, match="for each person"):
+        gb.group_change([1, 2, 3], [4], form)
+
+
 def test_the_reference_is_the_peak_of_the_plain_mixture():
     pre, post = alike(4, [-1, 1]), alike(3, [0, 0.5, 1])
     rng, z = np.random.default_rng(1), np.linspace(-8, 8, 161)

@@ -1,6 +1,7 @@
 """The notebooks run, the package is their export, and imports run one way."""
 
 import ast
+import json
 import os
 import shutil
 import subprocess
@@ -29,6 +30,17 @@ def test_notebook_runs(path):
     command = [BIN / "nbdev_test", "--path", path]
     result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert result.returncode == 0 and "Success" in result.stdout, result.stderr
+
+
+def test_no_prose_is_lost_on_the_site():
+    """nbdev keeps only the title of a first cell, and MathML drops equation tags."""
+    for path in NOTEBOOKS:
+        cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+        assert all(line[0] in "#>\n" for line in cells[0]["source"]), path
+        assert not any("\\tag{" in line for cell in cells for line in cell["source"]), path
+        assert (
+            f"- {path.relative_to(ROOT / 'nbs').as_posix()}" in (ROOT / "_quarto.yml").read_text()
+        )
 
 
 def modules(root):

@@ -220,12 +220,25 @@ def test_the_usual_indices_beside_the_verdicts(treated):
     assert (result.persons.reject[result.persons.p <= 0.05] == 1).all()
 
 
-def test_the_mean_change_is_the_difference_of_two_anchored_populations(treated):
-    tables, bank, _ = treated
-    first, second = (gb.calibrate(table, method="mml", anchors=bank).mean for table in tables)
-    assert gb.assess_change(*tables, bank).means.eta["all"] == pytest.approx(
-        second - first, abs=1e-6
+def test_the_mean_change_is_unbiased_when_a_few_respond():
+    rng, bank = np.random.default_rng(1), gb.calibrate(gb.nhanes_phq9()).bank
+    theta, eta = rng.normal(-0.5, 1, 50_000), np.resize([-2, 0.5, 0.5, 0.5, 0.5], 50_000)
+    tables = [gb.simulate(bank, x, rng=rng) for x in (theta, theta + eta)]
+    mean = gb.assess_change(*tables, bank).means.loc["all"]
+    assert mean.low < 0 < mean.high and abs(mean.eta) < 0.025
+
+
+def test_room_follows_the_reference():
+    bank, before = alike(9, [-1, 0, 1]), people("111000000 333333333")
+    options = {"better": "lower", "include": "room"}
+    assert gb.assess_change(before, 0 * before, bank, **options).persons.can_improve.tolist() == [
+        False,
+        True,
+    ]
+    rising = gb.assess_change(
+        before, 0 * before, bank, reference=gb.RetestReference(1.5, 0.2), **options
     )
+    assert rising.persons.can_improve.all() and rising.counts["better than reference"] == 2
 
 
 def test_an_arm_too_small_for_a_mean_is_left_blank(treated):
@@ -245,7 +258,9 @@ def test_an_arm_too_small_for_a_mean_is_left_blank(treated):
     ("options", "message"),
     [
         ({"reference": "control"}, "name it with control="),
-        ({"reference": (0, 1)}, "retest_reference"),
+        ({"reference": (0, 1)}, "RetestReference"),
+        ({"reference": "control", "arms": ["a"] * 4 + ["b"] * 116, "control": "a"}, "at least 20"),
+        ({"cutoff": 50}, "from 0 to 36"),
         ({"arms": ["a", "b"]}, "one label for each"),
         ({"arms": pd.Series({0: "a"})}, "Person 1 has no group"),
         ({"arms": ["a"] * 120, "control": "b"}, "no arm 'b'"),

@@ -6,6 +6,7 @@ nb.py run [NOTEBOOK...]  export, then run these notebooks, or all, and store the
 """
 
 import hashlib
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -52,6 +53,7 @@ def push(notebook: Path) -> None:
 
 
 def run(notebooks: list[Path]) -> None:
+    os.environ["COLUMNS"] = "140"  # so that pandas does not cut the stored tables short
     call("nbdev_export")
     for notebook in notebooks:
         call("exec_nb", notebook.name, "--dest", notebook.name, "--exc_stop", cwd=notebook.parent)

@@ -18,7 +18,7 @@ from ..support.arrays import Bools, Floats, Ints, as_floats, batches, distinct
 from ..support.errors import InputError
 
 # %% auto #0
-__all__ = ['Splits', 'Scores', 'ScorePairs', 'form_gammas', 'aligned', 'shared_index', 'score_pairs']
+__all__ = ['Splits', 'Scores', 'ScorePairs', 'form_gammas', 'aligned', 'shared_index', 'score_pairs', 'sample_pairs', 'indexed']
 
 # %% ../../nbs/change/conditional.ipynb #13752463
 @dataclass(frozen=True, eq=False)
@@ -132,7 +132,7 @@ class ScorePairs:
         for batch in batches(gains.argsort(kind="stable"), min(self.pre.top, self.post.top), 2**15):
             yield batch, self.splits(rows[batch])
 
-# %% ../../nbs/change/conditional.ipynb #65b4e80e
+# %% ../../nbs/change/conditional.ipynb #8e407179
 def _checked(name: str, scores: Floats, log_gamma: Floats) -> Scores:
     top = log_gamma.shape[1] - 1
     values = np.fmin(np.fmax(scores, 0), top).astype(np.intp)
@@ -184,3 +184,19 @@ def score_pairs(
     r1, r2 = aligned(pre_score=pre_score, post_score=post_score)
     first, second = form_gammas(pre, post)
     return ScorePairs(_checked("pre_score", r1, first), _checked("post_score", r2, second))
+
+
+def sample_pairs(
+    pre_scores: ArrayLike, post_scores: ArrayLike, pre: ItemBank, post: ItemBank | None
+) -> ScorePairs:
+    """The same for a sample of people, in which no score stands in for several."""
+    pairs = score_pairs(pre_scores, post_scores, pre, post)
+    if not len(pairs) or np.size(np.asarray(pre_scores)) != np.size(np.asarray(post_scores)):
+        raise InputError("Give one pretest and one posttest score for each person.")
+    return pairs
+
+
+def indexed(table: pd.DataFrame, *columns: object) -> pd.DataFrame:
+    """The results, under the index of any scores that came as Series."""
+    index = shared_index(*columns)
+    return table.set_axis(index) if index is not None and len(index) == len(table) else table

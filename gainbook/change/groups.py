@@ -5,17 +5,16 @@
 # %% auto #0
 __all__ = ['summed', 'GroupChange', 'common_change', 'group_change', 'common_difference']
 
-# %% ../../nbs/change/groups.ipynb #f3fda3d2
+# %% ../../nbs/change/groups.ipynb #041ab53d
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .conditional import ScorePairs, Splits, score_pairs
+from .conditional import ScorePairs, Splits, sample_pairs
 from .inference import Rule, infer_batch
 from ..model.bank import ItemBank, log_probabilities
 from ..support.arrays import Floats, Ints
-from ..support.errors import InputError
 from ..support.roots import find_roots
 from ..support.skew import saddlepoint_score
 
@@ -88,7 +87,7 @@ def summed(pairs: ScorePairs, null: float) -> Splits:
         np.maximum(part, piece, out=part)
     return Splits(d.astype(float), logs[None])
 
-# %% ../../nbs/change/groups.ipynb #f1b3e8f9
+# %% ../../nbs/change/groups.ipynb #a59cdf68
 def _alike(pairs: ScorePairs, eta: float) -> float:
     """The p-value of the hypothesis that all share one eta; nan if that cannot be tested."""
     from scipy.special import ndtr
@@ -147,7 +146,7 @@ def group_change(
     """The exact test, estimate and interval for a change that everyone shares.
 
     The arguments are those of `change_test`, and the method is Clopper-Pearson. For people
-    with forms of their own, and for arms, see `Assessment.groups`.
+    with forms of their own, and for arms, see `Assessment.common`.
 
     Examples
     --------
@@ -155,13 +154,8 @@ def group_change(
     >>> round(group_change([0] * 6, [1] * 6, item).p, 5)
     0.03125
     """
-    rule, pairs = (
-        Rule(alternative=alternative, alpha=alpha),
-        score_pairs(pre_scores, post_scores, pre, post),
-    )
-    if not len(pairs):
-        raise InputError("The group has no people.")
-    return common_change(pairs, rule)
+    rule = Rule(alternative=alternative, alpha=alpha)
+    return common_change(sample_pairs(pre_scores, post_scores, pre, post), rule)
 
 # %% ../../nbs/change/groups.ipynb #85b49ab3
 def common_difference(first: ScorePairs, second: ScorePairs, rule: Rule) -> list[float]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['METHODS', 'ALTERNATIVES', 'Rule', 'p_values', 'infer_batch', 'all_p', 'infer', 'change_test']
 
-# %% ../../nbs/change/inference.ipynb #ee78f28e
+# %% ../../nbs/change/inference.ipynb #ba587404
 from dataclasses import dataclass
 from numbers import Real
 
@@ -14,7 +14,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .blaker import blaker_limits, blaker_p
-from .conditional import ScorePairs, Splits, aligned, score_pairs, shared_index
+from gainbook.change.conditional import (
+    ScorePairs,
+    Splits,
+    aligned,
+    indexed,
+    score_pairs,
+    shared_index,
+)
 from .estimate import ESTIMATE, TIE, solve
 from .randomized import unbiased_limits, unbiased_p
 from .reference import RetestReference, reference_p
@@ -120,7 +127,7 @@ def infer_batch(
     high = np.where(rejected & ~upward, np.minimum(high, before), np.maximum(high, after))
     return eta, low, high, p
 
-# %% ../../nbs/change/inference.ipynb #26b22812
+# %% ../../nbs/change/inference.ipynb #a50b0ee6
 def _cases(pairs: ScorePairs, u: Floats | None) -> tuple[Ints, Ints]:
     every = np.arange(len(pairs))
     return pairs.distinct() if u is None and len(pairs) > 1 else (every, every)
@@ -186,7 +193,8 @@ def change_test(
     rng : int or Generator, optional
         The source of `u`.
     reference : RetestReference, optional
-        How untreated people change. It adds `p_reference`, which tests against them.
+        How untreated people change. It adds `p_reference`, which tests against them, with
+        Clopper-Pearson tails under every method.
 
     Returns
     -------
@@ -206,11 +214,11 @@ def change_test(
     1  1.593 -1.523  5.971  0.524
     """
     rule = Rule(method, alternative, alpha, null)
-    index = shared_index(pre_score, post_score, u)
+    shared_index(*(given := (pre_score, post_score, u)))
     if u is not None:
         pre_score, post_score, u = aligned(pre_score=pre_score, post_score=post_score, u=u)
     pairs = score_pairs(pre_score, post_score, pre, post)
     table = infer(pairs, rule, rule.draws(len(pairs), u, rng))
     if reference is not None:
         table.insert(4, "p_reference", reference_p(pairs, reference, alternative)[0])
-    return table.set_axis(index) if index is not None and len(index) == len(table) else table
+    return indexed(table, *given)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MeanChange', 'mean_change']
 
-# %% ../../nbs/change/means.ipynb #eb2e29c6
+# %% ../../nbs/change/means.ipynb #770427ba
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,17 +13,40 @@ import numpy as np
 from .conditional import ScorePairs, Scores
 from .inference import Rule
 from .tails import from_tails
-from ..model.mixing import fit_normal
-from ..support.arrays import Floats, distinct
+from ..model.bank import log_probabilities
+from ..model.mixing import fit_normal, mixed
+from ..support.arrays import Floats, batches, distinct
 
-# %% ../../nbs/change/means.ipynb #2e4d4838
+# %% ../../nbs/change/means.ipynb #6d333974
+def _scoring(log_gamma: Floats, mean: float, sd: float, weight: float) -> Floats:
+    """Form by score: the values g whose expectation follows the level, measured from `mean`."""
+    z = np.linspace(-5, 5, 61)
+    level, share = max(sd, 0.5) * z, np.exp(-(z**2) / 2) / np.exp(-(z**2) / 2).sum()
+    values = np.empty(log_gamma.shape)
+    for rows in batches(
+        np.arange(len(log_gamma)), log_gamma.shape[1] * (len(z) + log_gamma.shape[1])
+    ):
+        p = np.exp(log_probabilities(log_gamma[rows], mean + level)[0]).transpose(1, 2, 0)
+        normal = (weight - 1) * (p * share) @ p.transpose(0, 2, 1)
+        np.einsum("fii->fi", normal)[:] += p @ share + 1e-12
+        values[rows] = np.linalg.solve(normal, weight * p @ (share * level)[:, None])[..., 0]
+    return values
+
+
 def _level(scores: Scores) -> tuple[float, Floats]:
     """The mean level behind these scores, and each person's influence on it."""
-    examples, form = distinct(scores.forms)
-    counts = np.zeros((len(examples), scores.top + 1))
+    (examples, form), n = distinct(scores.forms), len(scores.values)
+    log_gamma, counts = (
+        scores.log_gamma[scores.forms[examples], :-1],
+        np.zeros((len(examples), scores.top + 1)),
+    )
     np.add.at(counts, (form, scores.values), 1)
-    fit = fit_normal(scores.log_gamma[scores.forms[examples], :-1], counts)
-    return fit.mean, fit.influence[form, scores.values]
+    fit = fit_normal(log_gamma, counts)
+    g = _scoring(log_gamma, fit.mean, fit.sd, weight=max(1.0, n / 2))
+    expected = np.vecdot(mixed(log_gamma, fit.mean, fit.sd)[:3], g)[:, form]
+    excess = (g[form, scores.values] - expected[0]) / n
+    pull = np.array([1, 0]) - expected[1:].mean(axis=1)
+    return fit.mean + float(excess.sum()), excess + pull @ fit.influence[:, form, scores.values]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['detectable_change', 'has_room', 'choose_posttest']
 
-# %% ../../nbs/change/planning.ipynb #422b275b
+# %% ../../nbs/change/planning.ipynb #9f371136
 from dataclasses import replace
 from itertools import product
 
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from .conditional import ScorePairs
 from .inference import Rule, all_p, infer
 from .power import power_of, rejection_grid
+from .reference import RetestReference, reference_p
 from .tables import possible_pairs
 from ..model.bank import ItemBank, check_bank
 from ..model.persons import information_curve
@@ -23,7 +24,7 @@ from ..model.symmetric import as_levels
 from ..support.arrays import Bools
 from ..support.errors import InputError, check_count
 
-# %% ../../nbs/change/planning.ipynb #bf560b52
+# %% ../../nbs/change/planning.ipynb #40e3bce5
 def detectable_change(
     pre: ItemBank,
     post: ItemBank | None = None,
@@ -55,16 +56,21 @@ def detectable_change(
     return pd.DataFrame(columns, pd.Index(starts, name="pre_score"))
 
 
-def has_room(pairs: ScorePairs, rule: Rule, upward: bool) -> Bools:
+def has_room(
+    pairs: ScorePairs, rule: Rule, upward: bool, reference: RetestReference | None = None
+) -> Bools:
     """Whether the highest, or else the lowest, possible posttest score would be significant."""
     possible = pairs.post.log_gamma[:, :-1] > -np.inf
     end = pairs.post.top - possible[:, ::-1].argmax(axis=1) if upward else possible.argmax(axis=1)
     best = ScorePairs(pairs.pre, replace(pairs.post, values=end[pairs.post.forms]))
-    p, side = all_p(best, replace(rule, method=rule.method.replace("randomized", "mid-p")), None)
+    rule = replace(rule, method=rule.method.replace("randomized", "mid-p"))
+    p, side = (
+        reference_p(best, reference, rule.alternative) if reference else all_p(best, rule, None)
+    )
     room: Bools = (p <= rule.alpha) & (side == upward)
     return room
 
-# %% ../../nbs/change/planning.ipynb #c30f5d02
+# %% ../../nbs/change/planning.ipynb #3775480d
 def choose_posttest(
     bank: ItemBank,
     pre: ItemBank,
@@ -108,6 +114,8 @@ def choose_posttest(
 
     worth(frozenset(range(length)))  # checks theta and eta
     levels, changes = (x.ravel() for x in np.broadcast_arrays(as_levels(theta), as_levels(eta)))
+    if not {"greater": changes > 0, "less": changes < 0}.get(alternative, changes != 0).any():
+        raise InputError(f"A test with the alternative {alternative!r} cannot detect this eta.")
     targets = levels + np.linspace(0, 1.25, 6)[:, None] * changes
     information = np.array([information_curve(bank[item], targets).mean(axis=1) for item in bank])
     ranking = max(

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['fuzzy', 'fuzzy_test', 'rejection_grid', 'power_of', 'power']
 
-# %% ../../nbs/change/power.ipynb #0f40e3d1
+# %% ../../nbs/change/power.ipynb #fc6c9156
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .conditional import ScorePairs, score_pairs
+from .conditional import ScorePairs, indexed, score_pairs
 from .inference import Rule, all_p, p_values
 from .tables import possible_pairs
 from ..model.bank import ItemBank
@@ -19,7 +19,7 @@ from ..support.arrays import Floats, Ints, batches
 from ..support.errors import InputError
 from ..support.roots import find_roots
 
-# %% ../../nbs/change/power.ipynb #05779a94
+# %% ../../nbs/change/power.ipynb #214cbeda
 def fuzzy(pairs: ScorePairs, alternative: str, alpha: float, null: float = 0.0) -> pd.DataFrame:
     """The range of the randomized p-value, and the share of draws that reject."""
     rule, (examples, kinds) = Rule("randomized", alternative, alpha, null), pairs.distinct()
@@ -59,7 +59,8 @@ def fuzzy_test(
         One row a pair: the p-value lies from `p_min` to `p_max`, and `reject` is the
         probability that the test rejects.
     """
-    return fuzzy(score_pairs(pre_score, post_score, pre, post), alternative, alpha, null)
+    table = fuzzy(score_pairs(pre_score, post_score, pre, post), alternative, alpha, null)
+    return indexed(table, pre_score, post_score)
 
 # %% ../../nbs/change/power.ipynb #8911dbcc
 def rejection_grid(pre: ItemBank, post: ItemBank | None, rule: Rule) -> Floats:

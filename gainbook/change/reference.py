@@ -5,21 +5,21 @@
 # %% auto #0
 __all__ = ['RetestReference', 'fit_reference', 'reference_p', 'retest_reference']
 
-# %% ../../nbs/change/reference.ipynb #ec226b1f
+# %% ../../nbs/change/reference.ipynb #b21137e8
 from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .conditional import ScorePairs, score_pairs
+from .conditional import ScorePairs, sample_pairs
 from .tails import from_tails
 from ..model.bank import ItemBank
 from ..model.mixing import fit_normal, mixed
 from ..support.arrays import Bools, Floats
 from ..support.errors import InputError
 
-# %% ../../nbs/change/reference.ipynb #7f420a5a
+# %% ../../nbs/change/reference.ipynb #f8ed2abf
 @dataclass(frozen=True)
 class RetestReference:
     """The mean and standard deviation of the change among untreated people, in logits."""
@@ -38,7 +38,13 @@ class RetestReference:
 
 
 def fit_reference(pairs: ScorePairs) -> RetestReference:
-    fit = fit_normal(*pairs.by_total()[:2])
+    log_weights, counts, _ = pairs.by_total()
+    if (people := int(counts[(log_weights > -np.inf).sum(axis=1) > 1].sum())) < 20:
+        raise InputError(
+            f"A reference needs at least 20 people with information on change, and has {people}. "
+            "With fewer, its spread is often estimated as 0."
+        )
+    fit = fit_normal(log_weights, counts)
     return RetestReference(fit.mean, fit.sd)
 
 
@@ -62,10 +68,7 @@ def retest_reference(
     """Estimate how untreated people change, for `reference=`.
 
     The arguments are those of `change_test`, for people who were retested without treatment
-    after about the same time as the people to be judged. Use a hundred or more if you can:
+    after about the same time as the people to be judged. It takes 20; use a hundred if you can:
     the estimates are then treated as known.
     """
-    pairs = score_pairs(pre_scores, post_scores, pre, post)
-    if not len(pairs):
-        raise InputError("The reference has no people.")
-    return fit_reference(pairs)
+    return fit_reference(sample_pairs(pre_scores, post_scores, pre, post))

@@ -26,7 +26,7 @@ from ..support.errors import InputError, counted, listing
 from ..support.multiplicity import ADJUSTMENTS
 from ..support.output import guarded, write_files
 
-# %% ../../nbs/cli/change.ipynb #86faee5b
+# %% ../../nbs/cli/change.ipynb #d9245c5e
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -82,7 +82,7 @@ def _verdicts_csv(persons: pd.DataFrame, person: str) -> bytes:
 @click.option("--adjust", type=click.Choice(list(ADJUSTMENTS)), help="Correct for many people.")
 @click.option("--include", help="Any of fuzzy, room, classical and common.", **LIST)
 @click.option("--reliability", type=float, help="For the reliable change index.")
-@click.option("--cutoff", type=float, help="Clinical cut-off, for the class 'recovered'.")
+@click.option("--cutoff", type=float, help="Clinical cut-off, on the total counted from 0.")
 @click.option("--alpha", default=0.05, help="Level of the tests.")
 @rule_options
 @click.option("--out", type=FILE, help="CSV file for the verdicts. By default they are printed.")

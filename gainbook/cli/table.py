@@ -27,7 +27,7 @@ from ..report.tables import plot_significance
 from ..support.errors import InputError
 from ..support.output import write_files
 
-# %% ../../nbs/cli/table.ipynb #3f5d2f44
+# %% ../../nbs/cli/table.ipynb #6e6e8a63
 def _pairs(grid: SignificanceTable, pre: ItemBank, post: ItemBank) -> pd.DataFrame:
     r1, r2 = grid.p.notna().to_numpy().nonzero()
     u = None if grid.u is None else grid.u.to_numpy()[r1, r2]
@@ -87,6 +87,8 @@ def table(
             post if post_items else items, pre, length, theta=np.c_[list(theta)], eta=eta, **rule
         )
         extras.append(f"Chosen posttest: {','.join(post.items)}")
+    if theta and not eta:
+        raise InputError("--theta is the level for the power. Give the change with --eta.")
     if detectable:
         critical = (
             detectable_change(pre, post, **rule)

@@ -16,21 +16,35 @@ from ..support.arrays import Floats, batches
 from ..support.errors import InputError
 from ..support.maximize import maximize
 
-# %% ../../nbs/model/mixing.ipynb #fb3513d8
+# %% ../../nbs/model/mixing.ipynb #68a10943
+def _band(log_weights: Floats, x: Floats, weights: Floats) -> Floats:
+    """The six sums over some neighbouring nodes, whose weights times 1, z and z * z are given."""
+    j, middle = np.arange(log_weights.shape[1]) - (log_weights.shape[1] - 1) / 2, x.mean()
+    tilted, moved = (
+        np.exp(log_probabilities(log_weights, middle)[0]),
+        np.exp(np.outer(x - middle, j)),
+    )
+    total, first, second = ((tilted * j**power) @ moved.T for power in range(3))
+    mean = first / total
+    variance = second / total - mean**2
+    plain, once, twice = (
+        (weights[:, None] * (y / total)) @ moved for y in (1, mean, mean**2 - variance)
+    )
+    slope, bend = j * plain - once, j * (j * plain - 2 * once) + twice
+    sums: Floats = tilted * np.concatenate([plain[:1], slope[:2], bend])
+    return sums
+
+
 def mixed(log_weights: Floats, mean: float, sd: float) -> Floats:
     """Each row's mixed probabilities, and their derivatives by m, s, mm, ms and ss: (6, row, j)."""
-    people, counts = population(log_weights, None, mean, sd), np.arange(log_weights.shape[1])
+    widest = (log_weights > -np.inf).sum(axis=1).argsort(kind="stable")[::-1]
+    people = population(log_weights[widest[:: -(-len(widest) // 100)]], None, mean, sd)
     weights = np.exp(people.log_weights) * people.z ** np.arange(3)[:, None]
-    result = np.empty((6, *log_weights.shape))
-    for rows in batches(np.arange(len(log_weights)), len(people.z) * len(counts), 2**17):
-        p = np.exp(log_probabilities(log_weights[rows], people.theta)[0])
-        deviation = counts - (p @ counts)[..., None]
-        slope = p * deviation
-        bend = slope * deviation - p * np.vecdot(slope, deviation)[..., None]
-        parts = [
-            np.tensordot(weights[: order + 1], x, 1) for order, x in enumerate([p, slope, bend])
-        ]
-        result[:, rows] = np.concatenate(parts)
+    bands = min(len(people.z), int(np.ptp(people.theta) * log_weights.shape[1] / 400) + 1)
+    result = np.zeros((6, *log_weights.shape))
+    for rows in batches(np.arange(len(log_weights)), log_weights.shape[1], 2**15):
+        for nodes in np.array_split(np.arange(len(people.z)), bands):
+            result[:, rows] += _band(log_weights[rows], people.theta[nodes], weights[:, nodes])
     return result
 
 
@@ -39,7 +53,7 @@ class Mixture:
     mean: float
     sd: float
     influence: Floats
-    """Row by j: about how much one person there adds to the estimated mean."""
+    """(2, row, j): about how much one person there adds to the mean, and to the sd."""
 
 
 def fit_normal(log_weights: Floats, counts: Floats) -> Mixture:
@@ -72,4 +86,6 @@ def fit_normal(log_weights: Floats, counts: Floats) -> Mixture:
         (mean, sd), _, inverse = maximize(likelihood, np.array([start, 1.0]))
     except FloatingPointError:
         raise InputError("The scores do not determine a mean and a spread. Add people.") from None
-    return Mixture(float(mean), abs(float(sd)), np.tensordot(inverse[0], scores, 1))
+    return Mixture(
+        float(mean), abs(float(sd)), np.tensordot(inverse * [[1], [np.sign(sd)]], scores, 1)
+    )

@@ -121,7 +121,7 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     ax.set(title="People and thresholds", xlabel="θ", ylim=(-1, None))
     return ax
 
-# %% ../../nbs/report/items.ipynb #303c87b2
+# %% ../../nbs/report/items.ipynb #0083ac28
 def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
     """Draw the thresholds of each further group in an Andersen test against the first group's."""
     if not hasattr(test, "fits"):
@@ -138,6 +138,8 @@ def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
             label = base.bank.items[steps.item[s]] + f" {steps.end[s]}" * int(steps.end.max() > 1)
             ax.annotate(plain(label), (x[s], y[s]), (3, 3), textcoords="offset points", fontsize=7)
     ax.axline((0, 0), slope=1, color="0.6", linewidth=0.8)
-    ax.set(xlabel=f"threshold in group {plain(first)}", ylabel="threshold in the other group")
-    ax.legend(frameon=False)
+    ax.set(xlabel=f"threshold in group {plain(first)}", ylabel=f"threshold in group {plain(name)}")
+    if len(others) > 1:
+        ax.set_ylabel("threshold in the other groups")
+        ax.legend(frameon=False)
     return ax

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['assess_change', 'assess_waves']
 
-# %% ../../nbs/study/assess.ipynb #5d55cede
+# %% ../../nbs/study/assess.ipynb #6471c04c
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ from .verdicts import Question, verdicts
 from ..support.arrays import Ints, Seed, as_generator
 from ..support.errors import InputError, check_choice, counted, listing, located
 
-# %% ../../nbs/study/assess.ipynb #6eaf3182
+# %% ../../nbs/study/assess.ipynb #a7f1ecc9
 @dataclass(frozen=True, eq=False)
 class _Options:
     """The keywords of `assess_change` that concern one comparison."""
@@ -51,7 +51,9 @@ class _Options:
         for name in as_list(self.include):
             check_choice("Each entry of include", name, EXTRAS)
         if self.reference is not None and not isinstance(self.reference, RetestReference):
-            check_choice("reference, if not from retest_reference,", self.reference, ["control"])
+            check_choice(
+                "reference, if not a RetestReference(shift, sd),", self.reference, ["control"]
+            )
             if self.control is None:
                 raise InputError(
                     "To use the control arm as the reference, name it with control= or --control."
@@ -69,16 +71,17 @@ def _arms(options: _Options, baseline: pd.Index, people: pd.Index) -> tuple[Ints
     """Each person's arm as a number, and the arms' names with the control first."""
     if options.arms is None:
         return np.zeros(len(people), np.intp), pd.Index(["all"])
-    arms = options.arms
+    arms = pd.Series(options.arms) if isinstance(options.arms, Mapping) else options.arms
     with located("Arms"):
         if not isinstance(arms, pd.Series):
             codes, names = as_groups(arms, pd.DataFrame(index=baseline))
             arms = pd.Series(names.take(codes), baseline)
         codes, names = as_groups(arms, pd.DataFrame(index=people))
     labels = [str(name) for name in names]
-    if options.control is not None and str(options.control) not in labels:
+    others = [name != options.control and str(name) != str(options.control) for name in names]
+    if options.control is not None and all(others):
         raise InputError(f"There is no arm {options.control!r}. The arms are {listing(labels)}.")
-    order = np.argsort([label != str(options.control) for label in labels], kind="stable")
+    order = np.argsort(others, kind="stable")
     return order.argsort()[codes], names.take(order)
 
 
@@ -117,8 +120,11 @@ def _compare(study: Study, i: int, j: int, options: _Options) -> Assessment:
         with located(f"The control arm {names[0]}"):
             question = replace(question, reference=fit_reference(controls := arms[str(names[0])]))
         notes.append(
-            f"The reference is estimated from the {len(controls):,} people of arm "
-            f"{names[0]}, and treated as known."
+            f"The reference is estimated from the {len(controls):,} people of arm {names[0]}, and "
+            "treated as known. Its shift describes the people who have information, and so can "
+            "differ from the arm's mean change."
+            + " With so few, it can be much too narrow."
+            * (len(controls) < 50)
         )
     else:
         question = replace(question, reference=options.reference)
@@ -130,7 +136,7 @@ def _compare(study: Study, i: int, j: int, options: _Options) -> Assessment:
         verdicts(pairs, question, question.rule.draws(len(people), u, options.rng)),
     ]
     include, upward = as_list(options.include), question.better == "higher"
-    room = has_room(pairs, question.rule, upward)
+    room = has_room(pairs, question.rule, upward, question.reference)
     if options.arms is not None:
         tables.append(pd.DataFrame({"arm": names.take(arm)}))
     if "room" in include:
@@ -143,9 +149,10 @@ def _compare(study: Study, i: int, j: int, options: _Options) -> Assessment:
         notes.append(note)
 
     unpaired = before.delete(first), after.delete(second)
-    stuck = (
-        0 if options.alternative == ("less" if upward else "greater") else int((both & ~room).sum())
-    )
+    blind = options.alternative == ("less" if upward else "greater")
+    if blind:
+        notes.append("This one-sided test looks only for worsening, and can show no improvement.")
+    stuck = 0 if blind else int((both & ~room).sum())
     remarks = _remarks(
         study,
         unpaired,
@@ -166,7 +173,7 @@ def _compare(study: Study, i: int, j: int, options: _Options) -> Assessment:
         "common" in include,
     )
 
-# %% ../../nbs/study/assess.ipynb #f1def805
+# %% ../../nbs/study/assess.ipynb #10bfcb04
 def assess_change(
     pre_responses: Answers,
     post_responses: Answers,
@@ -206,7 +213,7 @@ def assess_change(
         Correct for the number of people. The verdicts then follow `p_adjusted`.
     reference : RetestReference or "control", optional
         How untreated people change, or "control" to estimate that from the control arm.
-        The verdicts then follow `p_reference`.
+        The verdicts then follow `p_reference`, which is the same under every `method`.
     arms : Series, optional
         Each person's arm. An array is taken in the order of `pre_responses`.
     control : label, optional
@@ -278,11 +285,16 @@ def assess_waves(
     check_choice("against", against, ["baseline", "previous"])
     if not isinstance(waves, Mapping) or len({str(name) for name in waves}) < max(2, len(waves)):
         raise InputError("Give two or more waves by name, as in {'intake': first, 'end': second}.")
+    for name in options:
+        check_choice("Each option", name, [field.name for field in fields(_Options)])
     settings, names = _Options(**options), list(waves)
     settings = replace(settings, rng=as_generator(settings.rng))
     study = prepare(
         {f"wave {name}": table for name, table in waves.items()}, bank, forms, trusted(trust)
     )
     steps = [(0 if against == "baseline" else j - 1, j) for j in range(1, len(names))]
-    comparisons = {(names[i], names[j]): _compare(study, i, j, settings) for i, j in steps}
+    comparisons = {}
+    for i, j in steps:
+        with located(f"From {names[i]} to {names[j]}"):
+            comparisons[names[i], names[j]] = _compare(study, i, j, settings)
     return Waves(comparisons, study.bank, tuple(study.notes))

@@ -5,18 +5,18 @@
 # %% auto #0
 __all__ = ['EXTRAS', 'cronbach', 'classical', 'agreement']
 
-# %% ../../nbs/study/extras.ipynb #02296220
+# %% ../../nbs/study/extras.ipynb #b67ab3f4
 import numpy as np
 import pandas as pd
 
-from ..change.classical import reliable_change, z_test
+from ..change.classical import check_cutoff, reliable_change, z_test
 from ..model.persons import levels_of
 from .occasions import Study
 from .verdicts import Question
 from ..support.arrays import Ints
 from ..support.errors import InputError
 
-# %% ../../nbs/study/extras.ipynb #a59fea0b
+# %% ../../nbs/study/extras.ipynb #47640064
 EXTRAS = ("fuzzy", "room", "classical", "common")
 
 
@@ -34,6 +34,7 @@ def classical(
     cutoff: float | None,
 ) -> tuple[pd.DataFrame, str]:
     """The usual indices for these pairs of rows, and a note on what they rest on."""
+    check_cutoff(cutoff, study.bank.max_score)
     theta, se = levels_of(study.rows, study.bank, "wle")
     z = z_test(*((theta[i], se[i]) for i in rows))
     complete = study.rows.lengths == len(study.bank)
@@ -49,9 +50,12 @@ def classical(
     reliability = max(0.0, cronbach(pretests)) if reliability is None else reliability
     r1, r2 = (np.where(complete[i], study.rows.totals[i], np.nan) for i in rows)
     index = reliable_change(r1, r2, reliability, sd, cutoff, question.better, question.rule.alpha)
-    return index.join(
-        z
-    ), f"The reliable change index uses a reliability of {reliability:.2f} and an sd of {sd:.1f}."
+    note = f"The reliable change index uses a reliability of {reliability:.2f}, and sd {sd:.1f}."
+    if cutoff is not None:
+        note += f" The cut-off is {cutoff:g}, on the total from 0 to {study.bank.max_score}."
+    if lacking := int(index["rci"].isna().sum()):
+        note += f" It is not given for the {lacking:,} who did not answer every item twice."
+    return index.join(z), note
 
 
 def agreement(persons: pd.DataFrame, question: Question) -> pd.DataFrame:

@@ -27,7 +27,7 @@ from .extras import agreement
 from .verdicts import Question
 from ..support.errors import InputError, counted
 
-# %% ../../nbs/study/results.ipynb #64b3a415
+# %% ../../nbs/study/results.ipynb #70a2cb69
 def _text(table: pd.DataFrame) -> str:
     formats: dict[Any, Callable[[float], str]] = {
         name: lambda p: "<.001" if p < 0.0005 else f"{p:.3f}" for name in ("p", "p_alike")
@@ -140,15 +140,17 @@ class Assessment:
         table = table.reindex(self._question.words, fill_value=0).rename_axis(
             index=None, columns="arm"
         )
-        return table.assign(all=table.sum(axis=1)).to_string()
+        return pd.concat([table, table.sum(axis=1).rename("(all)")], axis=1).to_string()
 
     def _groups(self) -> list[str]:
         parts, level = [], f"{100 - 100 * self._question.rule.alpha:g}%"
         if self.means["n"].max() >= 10 and self.means["eta"].notna().any():
             parts.append(f"Mean change in logits, with its {level} interval:\n{_text(self.means)}")
+            if self.means["eta"].isna().any():
+                parts[-1] += "\nA blank row has too few scores between the extremes for a mean."
         if self._show_common:
             parts.append(f"If all changed alike, which p_alike tests:\n{_text(self.common)}")
-        if "z" in self.persons:
+        if "z" in self.persons and self.persons["z"].notna().any():
             parts.append(f"The usual indices, against the verdicts:\n{self.agreement.to_string()}")
         return parts
 
