@@ -67,6 +67,8 @@ def test_booklets_of_clusters():
     ("text", "message"),
     [
         ("item,x\nq1,1\n", "the column booklet"),
+        ("booklet,item\n", "no rows"),
+        ("booklet,item\nA,q1\nA.,q2\n", "a full stop"),
         ("booklet,item\nA,q1\nA,\n", "Row 3 has no item"),
         ("booklet,item\nA,q1\nA,q1\n", "repeated: q1"),
         ("booklet,item\nForm A,q1\nform a,q2\n", "differ only in letter case"),

@@ -5,18 +5,19 @@
 # %% auto #0
 __all__ = ['LIST', 'FILE', 'ENCODING', 'rule_options', 'keep_apart', 'results_csv', 'check_suffix']
 
-# %% ../../nbs/cli/common.ipynb #75f6e231
+# %% ../../nbs/cli/common.ipynb #fa5c8ddf
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 import pandas as pd
 
 from ..change.inference import ALTERNATIVES, METHODS
 from ..support.errors import InputError, listing
 
-# %% ../../nbs/cli/common.ipynb #c88fd2e3
+# %% ../../nbs/cli/common.ipynb #95748be9
 def _names(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
@@ -54,8 +55,12 @@ def keep_apart(inputs: list[Path | None], outputs: list[Path | None]) -> None:
 
 
 def results_csv(table: pd.DataFrame, index: bool = True) -> bytes:
+    """The table with ten digits a number. Results repeat, so each is formatted once."""
     rounded = table.assign(eta=table["eta"].round(12) + 0.0)
-    return rounded.to_csv(index=index, float_format="%.10g", lineterminator="\n").encode()
+    for name, column in rounded.select_dtypes("number").items():
+        kinds, values = pd.factorize(column)
+        rounded[name] = np.array([*(f"{x:.10g}" for x in values), ""], object)[kinds]
+    return rounded.to_csv(index=index, lineterminator="\n").encode()
 
 
 def check_suffix(out: Path | None, *allowed: str) -> str:

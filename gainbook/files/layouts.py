@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_clusters', 'read_design']
 
-# %% ../../nbs/files/layouts.ipynb #24284a6c
+# %% ../../nbs/files/layouts.ipynb #d597d876
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from ..design.booklets import Design, Items
-from .tables import find, key, open_table
+from .tables import find, key, open_table, tidy
 from ..model.answers import as_number
 from ..model.bank import item_names
 from ..support.errors import InputError, listing, located
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/layouts.ipynb #c0d9e182
+# %% ../../nbs/files/layouts.ipynb #ea78fb01
 _ROLES = {
     "booklet": ("booklet", "bookletid", "bookid", "form"),
     "item": ("item", "itemid"),
@@ -48,6 +48,8 @@ def _rows(path: PathLike, encoding: str, *needed: str) -> tuple[pd.DataFrame, pd
     table = open_table(path, encoding, is_header, f"the column {listing(needed)}")
     cells = table.read([name for name in table.names if name]).map(str.strip)
     cells, roles = cells[(cells != "").any(axis=1)], _roles(table.names)
+    if cells.empty:
+        raise InputError("The file has a header and no rows.")
     known = pd.DataFrame(
         {role: unguarded(cells[name]) for role, name in roles.items()}, cells.index
     )
@@ -58,9 +60,12 @@ def _rows(path: PathLike, encoding: str, *needed: str) -> tuple[pd.DataFrame, pd
     for row, column in np.argwhere((known == "").to_numpy())[:1]:
         raise InputError(f"Row {known.index[row]} has no {known.columns[column]}.")
     for role in {"booklet", "group"} & set(roles):
-        if (names := known[role].drop_duplicates()).map(key).duplicated().any():
-            alike = names[names.map(key).duplicated(keep=False)]
-            raise InputError(f"The {role}s {listing(alike)} differ only in letter case.")
+        known[role] = known[role].map(tidy)
+        names = known[role].drop_duplicates()
+        if len(alike := names[names.map(key).str.rstrip(".").duplicated(keep=False)]):
+            raise InputError(
+                f"The {role}s {listing(alike)} differ only in letter case or a full stop."
+            )
     return known, cells.drop(columns=list(roles.values()))
 
 
