@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Calibration', 'fit_responses', 'calibrate']
 
-# %% ../../nbs/calibration/calibrate.ipynb #73f7a814
+# %% ../../nbs/calibration/calibrate.ipynb #1fc6585c
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -22,14 +22,14 @@ from .cml import fit_cml
 from .mml import fit_mml
 from .parameters import Restriction
 from ..model.answers import Answers, Responses, as_groups
-from ..model.bank import ItemBank, check_bank, used_range
+from ..model.bank import ItemBank, check_bank
 from ..model.screening import CHECKS, check_direction, screen_codes, trusted
 from ..model.steps import Steps, labelled, standard_errors
-from ..support.arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints, first_and_last
 from ..support.errors import InputError, check_choice, counted, listing
 from ..support.graphs import braces, linked_sets
 
-# %% ../../nbs/calibration/calibrate.ipynb #dad5417c
+# %% ../../nbs/calibration/calibrate.ipynb #cd33da6b
 def _left_out(responses: Responses, kept: Bools) -> list[str]:
     answered = responses.counts.any(axis=1)
     return [
@@ -45,7 +45,7 @@ def _left_out(responses: Responses, kept: Bools) -> list[str]:
 def _unused(responses: Responses, restriction: Restriction) -> list[str]:
     """The categories that nobody chose, up to the highest that most items reach."""
     steps, seen = restriction.steps, responses.counts > 0
-    tops = used_range(np.where(seen, 0.0, -np.inf))[1]
+    tops = first_and_last(seen)[1]
     usual = tops.max() - np.bincount(tops)[::-1].argmax()
     reach = np.maximum(tops, tops.max() if restriction.model == "rsm" else usual)
     gaps = ~seen & (np.arange(seen.shape[1]) <= reach[:, None])
@@ -100,7 +100,7 @@ def _anchor_notes(fit: "Calibration", free: "Calibration", anchors: ItemBank) ->
         f"{moved.abs().idxmax()} is furthest off, by {moved.abs().max():.2f} logits."
     ]
 
-# %% ../../nbs/calibration/calibrate.ipynb #68bf21cd
+# %% ../../nbs/calibration/calibrate.ipynb #3fcc8470
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
     """Estimated item parameters. The mean threshold is 0, unless anchors fix the origin.
@@ -171,13 +171,10 @@ def _bank(
     return ItemBank.from_thresholds(dict(zip(items, table, strict=True)))
 
 
-def _covariance(
-    bank: ItemBank, steps: Steps, fit: Estimate, names: Sequence[object]
-) -> pd.DataFrame:
-    n = len(steps)
-    items = labelled(bank, steps, fit.covariance[:n, :n])
-    if len(fit.values) == n:
-        return items
+def _covariance(items: pd.DataFrame, fit: Estimate, names: Sequence[object]) -> pd.DataFrame:
+    """The covariance of all the estimates, given its labelled part for the items."""
+    if len(fit.values) == len(items):
+        return items.copy()
     others = [(what, str(name)) for name in names for what in ("mean", "sd")]
     index = pd.MultiIndex.from_tuples([*items.index, *others], names=items.index.names)
     return pd.DataFrame(fit.covariance, index, index)
@@ -215,13 +212,13 @@ def fit_responses(
     bank = _bank(kept.items, steps, fit.values[:n], anchors)
     if "direction" not in trust:
         check_direction(kept, bank, rows_a_person)
-    cov = _covariance(bank, steps, fit, list(names))
+    items = labelled(bank, steps, fit.covariance[:n, :n])
+    bank, cov = replace(bank, cov=items), _covariance(items, fit, list(names))
     mean, sd = (
         None if method == "cml" else pd.Series(x, names) if groups else float(x[0])
         for x in (fit.values[n::2], fit.values[n + 1 :: 2])
     )
     notes = [*_left_out(responses, keep), *_unused(kept, restriction), *_lone_top(kept)]
-    bank = replace(bank, cov=labelled(bank, steps, fit.covariance[:n, :n]))
     se, rows = (
         standard_errors(bank, steps, fit.covariance),
         int(np.count_nonzero(responses.lengths)),

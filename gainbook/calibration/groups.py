@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AndersenTest', 'andersen_test', 'differences', 'item_differences']
 
-# %% ../../nbs/calibration/groups.ipynb #30b0fabd
+# %% ../../nbs/calibration/groups.ipynb #4414332e
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
@@ -16,21 +16,21 @@ from numpy.typing import ArrayLike
 
 from .calibrate import Calibration, fit_responses
 from ..model.answers import Answers, Responses, as_groups
-from ..model.bank import ItemBank, used_range
+from ..model.bank import ItemBank
 from ..model.information import conditional_moments
 from ..model.screening import CHECKS, screen_codes, trusted
 from ..model.steps import MAX_THRESHOLDS, Steps, regular
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, first_and_last
 from ..support.errors import InputError, check_choice, counted, listing, located
 from ..support.multiplicity import holm
 
-# %% ../../nbs/calibration/groups.ipynb #54d15aa2
+# %% ../../nbs/calibration/groups.ipynb #32427b93
 def _split(rows: Responses, groups: ArrayLike, answers: Answers) -> tuple[Ints, pd.Index]:
     """The groups: as labelled, or by each row's share of the points that it could have had."""
     if isinstance(groups, str):
         check_choice("groups, if it is one word,", groups, ["median", "mean"])
         forms, form = rows.forms
-        most = (forms @ used_range(np.where(rows.counts > 0, 0.0, -np.inf))[1])[form]
+        most = (forms @ first_and_last(rows.counts > 0)[1])[form]
         share = rows.totals / np.maximum(most, 1)
         cut = (np.median if groups == "median" else np.mean)(share[rows.lengths > 0])
         group, names = (share > cut).astype(np.intp), pd.Index(["low", "high"], name="group")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['summed', 'GroupChange', 'common_change', 'group_change', 'common_difference']
 
-# %% ../../nbs/change/groups.ipynb #041ab53d
+# %% ../../nbs/change/groups.ipynb #89952193
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 
 from .conditional import ScorePairs, Splits, sample_pairs
 from .inference import Rule, infer_batch
-from ..model.bank import ItemBank, log_probabilities
+from ..model.bank import ItemBank, log_probabilities, used_range
 from ..support.arrays import Floats, Ints
 from ..support.roots import find_roots
 from ..support.skew import saddlepoint_score
 
-# %% ../../nbs/change/groups.ipynb #3d0ace64
+# %% ../../nbs/change/groups.ipynb #eea02ddd
 _Piece = tuple[int, Floats]  # the lowest sum, and the weights from there on
 
 
@@ -42,8 +42,8 @@ def _repeated(piece: _Piece, times: int) -> _Piece:
 
 def _centring(log_weights: Floats, counts: Floats) -> float:
     """The tilt at which the expected sum is the observed one, or just inside the support."""
-    columns, n, possible = np.arange(counts.shape[1]), counts.sum(axis=1), log_weights > -np.inf
-    low, high = n @ possible.argmax(axis=1), n @ (columns[-1] - possible[:, ::-1].argmax(axis=1))
+    columns, n = np.arange(counts.shape[1]), counts.sum(axis=1)
+    low, high = (n @ ends for ends in used_range(log_weights))
     if low == high:
         return 0.0
     target = np.clip((counts @ columns).sum(), low + 0.25, high - 0.25)

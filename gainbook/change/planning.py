@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['detectable_change', 'has_room', 'choose_posttest']
 
-# %% ../../nbs/change/planning.ipynb #9f371136
+# %% ../../nbs/change/planning.ipynb #6b639201
 from dataclasses import replace
 from itertools import product
 
@@ -18,13 +18,13 @@ from .inference import Rule, all_p, infer
 from .power import power_of, rejection_grid
 from .reference import RetestReference, reference_p
 from .tables import possible_pairs
-from ..model.bank import ItemBank, check_bank
+from ..model.bank import ItemBank, check_bank, used_range
 from ..model.persons import information_curve
 from ..model.symmetric import as_levels
 from ..support.arrays import Bools
 from ..support.errors import InputError, check_count
 
-# %% ../../nbs/change/planning.ipynb #40e3bce5
+# %% ../../nbs/change/planning.ipynb #06022881
 def detectable_change(
     pre: ItemBank,
     post: ItemBank | None = None,
@@ -60,8 +60,8 @@ def has_room(
     pairs: ScorePairs, rule: Rule, upward: bool, reference: RetestReference | None = None
 ) -> Bools:
     """Whether the highest, or else the lowest, possible posttest score would be significant."""
-    possible = pairs.post.log_gamma[:, :-1] > -np.inf
-    end = pairs.post.top - possible[:, ::-1].argmax(axis=1) if upward else possible.argmax(axis=1)
+    lowest, highest = used_range(pairs.post.log_gamma[:, :-1])
+    end = highest if upward else lowest
     best = ScorePairs(pairs.pre, replace(pairs.post, values=end[pairs.post.forms]))
     rule = replace(rule, method=rule.method.replace("randomized", "mid-p"))
     p, side = (

@@ -6,7 +6,7 @@
 __all__ = ['CHECKS', 'trusted', 'check_lowest', 'check_possible', 'on_bank', 'check_highest', 'check_items', 'screen_codes',
            'check_direction']
 
-# %% ../../nbs/model/screening.ipynb #74387a19
+# %% ../../nbs/model/screening.ipynb #182cccba
 from collections.abc import Iterable
 from itertools import compress
 from statistics import NormalDist
@@ -24,7 +24,7 @@ from gainbook.model.answers import (
 )
 from .bank import ItemBank, centre, check_bank, log_probabilities
 from .symmetric import log_gammas
-from ..support.arrays import Bools, Floats, Ints, distinct, distinct_rows
+from ..support.arrays import Bools, Floats, Ints, distinct, distinct_rows, first_and_last
 from ..support.errors import InputError, check_choice, listing
 
 # %% ../../nbs/model/screening.ipynb #67f343c8
@@ -103,7 +103,7 @@ def check_highest(responses: Responses) -> None:
             "with trust=['highest'] or --highest."
         )
 
-# %% ../../nbs/model/screening.ipynb #b8e7f336
+# %% ../../nbs/model/screening.ipynb #42780f85
 def _sums(x: Floats) -> Bools:
     """The columns of a complete table that are totals of other, narrower columns."""
     spans = np.ptp(x, axis=0)
@@ -136,7 +136,7 @@ def check_items(responses: Responses) -> None:
     counts, values = responses.counts, responses.values
     if len(counts) < 3:
         return
-    tops = counts.shape[1] - 1 - (counts[:, ::-1] > 0).argmax(axis=1)
+    tops = first_and_last(counts > 0)[1]
     ids = (
         (tops > 2 * np.sort(tops)[-2]) & (counts.max(axis=1) <= 2) & ((counts > 0).sum(axis=1) >= 5)
     )

@@ -52,7 +52,7 @@ def _stacked(parts: list[Responses], names: list[str], starts: Ints) -> Response
 
     return Responses(np.concatenate([part.on(items).values for part in parts]), items, who)
 
-# %% ../../nbs/study/occasions.ipynb #5c60b16e
+# %% ../../nbs/study/occasions.ipynb #2dad2e07
 def _calibrated(
     rows: Responses,
     occasions: "tuple[Ints, pd.Index]",
@@ -61,7 +61,7 @@ def _calibrated(
     trust: frozenset[str],
     rows_a_person: float,
 ) -> Calibration:
-    if varied and forms is None:
+    if varied:
         raise InputError(
             "People answered different sets of items, beyond a few skips. If who got which "
             "items did not depend on their answers, say so with forms='fixed' or --forms fixed. "
