@@ -25,6 +25,7 @@ docs: .venv/.dev
 
 export: .venv/.dev
 	"$(BIN)/nbdev_export"
+	"$(BIN)/python" tools/reference.py
 
 refresh: .venv/.dev
 	"$(BIN)/python" tools/nb.py run

@@ -54,6 +54,7 @@ website:
           - calibration/groups.ipynb
           - calibration/residuals.ipynb
           - calibration/dependence.ipynb
+          - calibration/checks.ipynb
           - report/items.ipynb
       - section: What does a design cost?
         contents:
@@ -99,7 +100,18 @@ website:
           - support/multiplicity.ipynb
           - support/errors.ipynb
           - support/output.ipynb
+          - support/display.ipynb
+          - files/names.ipynb
+          - files/text.ipynb
+          - files/grids.ipynb
           - files/tables.ipynb
+          - files/columns.ipynb
+          - files/shapes.ipynb
+          - files/scoring.ipynb
+          - files/conventions.ipynb
+          - files/exports.ipynb
+          - files/listings.ipynb
+          - files/writing.ipynb
           - files/answers.ipynb
           - files/banks.ipynb
           - files/layouts.ipynb
@@ -107,9 +119,14 @@ website:
           - report/figures.ipynb
           - report/tables.ipynb
           - report/designs.ipynb
+          - report/changes.ipynb
+          - report/pages.ipynb
+          - report/assessment.ipynb
+          - report/manual.ipynb
+          - report/items_page.ipynb
           - cli/app.ipynb
           - cli/common.ipynb
-          - cli/scoring.ipynb
+          - cli/reading.ipynb
           - cli/demo.ipynb
           - cli/calibrate.ipynb
           - cli/change.ipynb

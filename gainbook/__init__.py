@@ -16,14 +16,19 @@ from .design.booklets import Design
 from .design.diagnostics import Diagnosis, diagnose_design
 from .design.information import Information, compare_designs, efficiency, information
 from .design.search import optimize_design
+from .files.answers import AnswerFile, read_answers, read_arms
 from .files.banks import read_bank
 from .files.examples import fischer_forms, nhanes_phq9
 from .files.layouts import read_design
+from .files.scoring import Scoring, read_scoring
+from .files.writing import write_table
 from .model.answers import score
 from .model.bank import ItemBank
 from .model.persons import information_curve, person_estimates, separation_reliability
 from .model.simulation import simulate
 from .model.symmetric import score_distribution
+from .report.assessment import change_report
+from .report.changes import plot_change, plot_intervals, plot_means, plot_power
 from .report.designs import plot_design
 from .report.items import (
     plot_categories,
@@ -32,6 +37,10 @@ from .report.items import (
     plot_model_check,
     plot_person_item_map,
 )
+from .report.items import plot_standard_errors
+from .report.items_page import calibration_report, design_report
+from .report.manual import table_report
+from .report.pages import Report
 from .report.tables import plot_significance
 from .study.assess import assess_change, assess_waves
 from .study.results import Assessment, Waves
@@ -39,6 +48,7 @@ from .support.errors import InputError
 
 __all__ = [
     "AndersenTest",
+    "AnswerFile",
     "Assessment",
     "Calibration",
     "Design",
@@ -47,17 +57,22 @@ __all__ = [
     "Information",
     "InputError",
     "ItemBank",
+    "Report",
     "RetestReference",
+    "Scoring",
     "SignificanceTable",
     "Waves",
     "andersen_test",
     "assess_change",
     "assess_waves",
     "calibrate",
+    "calibration_report",
+    "change_report",
     "change_test",
     "choose_posttest",
     "classical_change",
     "compare_designs",
+    "design_report",
     "detectable_change",
     "diagnose_design",
     "efficiency",
@@ -73,15 +88,23 @@ __all__ = [
     "optimize_design",
     "person_estimates",
     "plot_categories",
+    "plot_change",
     "plot_design",
     "plot_expected_score",
     "plot_information",
+    "plot_intervals",
+    "plot_means",
     "plot_model_check",
     "plot_person_item_map",
+    "plot_power",
     "plot_significance",
+    "plot_standard_errors",
     "power",
+    "read_answers",
+    "read_arms",
     "read_bank",
     "read_design",
+    "read_scoring",
     "residual_correlations",
     "retest_reference",
     "score",
@@ -89,4 +112,6 @@ __all__ = [
     "separation_reliability",
     "significance_table",
     "simulate",
+    "table_report",
+    "write_table",
 ]

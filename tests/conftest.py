@@ -1,10 +1,8 @@
 from pathlib import Path
 
-import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 
-matplotlib.use("Agg")
 settings.register_profile(
     "gainbook",
     derandomize=True,

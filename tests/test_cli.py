@@ -74,13 +74,17 @@ def test_verdicts_go_to_stdout_and_the_summary_to_stderr():
 )
 def test_files_as_people_save_them_give_the_same_verdicts(respell):
     clean = run(f"{CHANGE} --lowest 1")
-    assert run(f"{CHANGE} --lowest 1", respell(ANSWERS)).output == clean.output
+    assert run(f"{CHANGE} --lowest 1", respell(ANSWERS)).stdout == clean.stdout != ""
 
 
-def test_another_encoding_is_asked_for_and_then_read():
-    answers = ANSWERS.replace("ann", "zoë").encode("cp1252")
-    assert "--encoding" in run(f"{CHANGE} --lowest 1", answers).stderr
-    assert "\nzoë,4," in run(f"{CHANGE} --lowest 1 --encoding cp1252", answers).stdout
+@pytest.mark.parametrize(
+    ("name", "encoding", "option"),
+    [("zoë", "cp1252", ""), ("Иван", "utf-16", ""), ("Иван", "cp1251", "--encoding cp1251")],
+)
+def test_text_as_excel_encodes_it(name, encoding, option):
+    result = run(f"{CHANGE} --lowest 1 {option}", ANSWERS.replace("ann", name).encode(encoding))
+    assert f"\n{name},4," in result.stdout
+    assert ("was read as cp1252" in result.stderr) == (encoding == "cp1252")
 
 
 @pytest.mark.parametrize(
@@ -90,7 +94,7 @@ def test_another_encoding_is_asked_for_and_then_read():
         ("--highest 4 --reverse q1", "", "", "--lowest"),
         ("--lowest 1 --reverse q1", "", "", "--highest"),
         ("--lowest 1 --highest 4 --reverse q9", "", "", "No item matches 'q9'"),
-        ("--lowest 1 --highest 4", "7,post,4,3", "7,post,4,99", "Posttest: Person 7, item q2: 99"),
+        ("--lowest 1 --highest 4", "7,post,4,3", "7,post,4,99", "post: Person 7, item q2: 99"),
         ("--lowest 1", "gone,pre,2", "gone,pre,often", "Person gone, item q1: 'often'"),
         ("--lowest 1", "gone", "ann", "more than one row for id ann"),
         ("--lowest 1", "ann,post", "Ann,post", "'ann' and 'Ann' differ only in letter case"),
@@ -107,14 +111,14 @@ def test_another_encoding_is_asked_for_and_then_read():
         ("--lowest 1", "gone,", '"gone,', "quotation mark"),
         ("--lowest 1", "q3,q4", "q3,q3", "More than one column is named q3"),
         ("--lowest 1", "q4", "q5", "no item q5"),
-        ("--lowest 1", "visit", "wave", "No header row has both 'id' and 'visit'"),
+        ("--lowest 1", "visit", "wave", "No header row has 'id', 'visit' and items"),
         ("--lowest 1 --post later", "", "", "No row has visit 'later'"),
         ("--lowest 1 --post PRE", "", "", "must differ"),
         ("--lowest 1 --alpha 5", "", "", "alpha"),
         ("--lowest 1 --bank none.csv", "", "", "none.csv: Cannot read"),
         ("--lowest 1 --save-bank no/such.csv", "", "", "Cannot write no/such.csv"),
         ("--lowest 1 --save-bank answers.csv", "", "", "already in use"),
-        ("--lowest 1 --save-bank bank.xlsx", "", "", "Cannot write a .xlsx"),
+        ("--lowest 1 --save-bank bank.docx", "", "", "Cannot write a .docx"),
     ],
 )
 def test_bad_input_ends_with_one_message_and_changes_no_file(options, old, new, message):
@@ -128,7 +132,10 @@ def test_bad_input_ends_with_one_message_and_changes_no_file(options, old, new, 
 
 def test_rows_of_other_occasions_are_accounted_for():
     result = run(f"{CHANGE} --lowest 1", ANSWERS + "7,later,1,1,1,1\n7,later,2,2,2,2\n")
-    assert result.exit_code == 0 and "Ignored: 2 rows with visit later." in result.stderr
+    assert result.exit_code == 0 and " ".join(result.stderr.split()).count(
+        "Read 9 rows: 4 used, 2 unpaired (answers on one occasion only), 1 empty (no answers) "
+        "and 2 left out (with visit later)."
+    )
 
 
 def test_the_demo_saves_a_bank_that_table_reads():
@@ -251,7 +258,10 @@ def test_the_cesd_trial_by_arm_over_all_waves(shared, cesd, against):
         f"{command} --arm-file {arms} --exclude 8,64 --include common --save-bank cesd.csv"
     )
     table = pd.read_csv("verdicts.csv")
-    assert "Excluded: id 8 and 64" in result.stdout and result.stdout.count("1 - 4") == 10
+    assert (
+        "(excluded: 8 and 64)" in " ".join(result.stdout.split())
+        and result.stdout.count("1 - 4") == 10
+    )
     data = (
         pd.read_csv(shared / "data" / "ahi-cesd.csv")
         .query("id not in (8, 64)")

@@ -1,8 +1,11 @@
 """The notebooks run, the package is their export, and imports run one way."""
 
 import ast
+import inspect
 import json
 import os
+import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -10,6 +13,8 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+
+import gainbook as gb
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -73,3 +78,17 @@ def test_imports_run_one_way():
             assert top != "matplotlib" or own == "report", path
             if top == "gainbook":
                 assert rest[0] == own or rank[rest[0]] < rank[own], f"{path} imports {rest[0]}"
+
+
+def test_the_reference_is_written_from_the_code():
+    for path, contents in runpy.run_path(ROOT / "tools" / "reference.py")["pages"]().items():
+        assert path.read_text("utf-8") == contents, "run make export"
+
+
+@pytest.mark.parametrize("name", gb.__all__)
+def test_a_public_name_has_an_example_and_explains_its_parameters(name):
+    thing = getattr(gb, name)
+    text = inspect.getdoc(thing)
+    parameters = [] if inspect.isclass(thing) else inspect.signature(thing).parameters
+    listed = text.partition("Parameters\n")[2]
+    assert ">>>" in text and all(re.search(rf"(?m)^(\S.*)?\b{x}\b", listed) for x in parameters)

@@ -121,3 +121,19 @@ def test_slow_and_development_imports_stay_off_the_main_path():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "gainbook.study.assess" in loaded
     assert not loaded & {"scipy.stats", "scipy.optimize", "matplotlib", "nbdev", "fastcore"}
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda: gb.ItemBank.from_thresholds({i: [0] for i in range(20_001)}),
+        lambda: gb.ItemBank.from_thresholds({"a": np.zeros(1002)}),
+        lambda: gb.calibrate(np.zeros((3, 20_001))),
+        lambda: gb.table_report(alike(1001, [0])),
+        lambda: gb.Design.complete(range(5001)),
+        lambda: gb.Design.item_interlaced(range(5000), 1000),
+    ],
+)
+def test_sizes_past_a_limit_are_refused(job):
+    with pytest.raises(gb.InputError, match=r"limit|from 1 to"):
+        job()

@@ -5,12 +5,11 @@
 # %% auto #0
 __all__ = ['Calibration', 'fit_responses', 'calibrate']
 
-# %% ../../nbs/calibration/calibrate.ipynb #1fc6585c
+# %% ../../nbs/calibration/calibrate.ipynb #dddebb3b
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
-from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -26,6 +25,7 @@ from ..model.bank import ItemBank, check_bank
 from ..model.screening import CHECKS, check_direction, screen_codes, trusted
 from ..model.steps import Steps, labelled, standard_errors
 from ..support.arrays import Bools, Floats, Ints, first_and_last
+from ..support.display import Parts, Shown, formatted
 from ..support.errors import InputError, check_choice, counted, listing
 from ..support.graphs import braces, linked_sets
 
@@ -100,9 +100,9 @@ def _anchor_notes(fit: "Calibration", free: "Calibration", anchors: ItemBank) ->
         f"{moved.abs().idxmax()} is furthest off, by {moved.abs().max():.2f} logits."
     ]
 
-# %% ../../nbs/calibration/calibrate.ipynb #3fcc8470
+# %% ../../nbs/calibration/calibrate.ipynb #c31ebbb9
 @dataclass(frozen=True, eq=False, repr=False)
-class Calibration:
+class Calibration(Shown):
     """Estimated item parameters. The mean threshold is 0, unless anchors fix the origin.
 
     Attributes
@@ -123,6 +123,12 @@ class Calibration:
         The number of rows with an answer.
     notes : tuple of str
         What was left out, what nobody chose, and what the fit rests on.
+
+    Examples
+    --------
+    >>> fit = gb.calibrate(gb.nhanes_phq9(), method="mml")
+    >>> round(fit.mean, 2), round(fit.sd, 2), fit.se.shape
+    (-2.36, 1.47, (9, 3))
     """
 
     bank: ItemBank
@@ -136,13 +142,13 @@ class Calibration:
     model: str
     method: str
 
-    def __repr__(self) -> str:
+    def _parts(self) -> Parts:
         title = (
             f"{self.method.upper()} calibration of {counted(len(self.bank), 'item')} on "
-            f"{counted(self.rows, 'row')}, {self.model.upper()}, log-likelihood {self.loglik:.3f}"
+            f"{counted(self.rows, 'row')}, {self.model.upper()}, log-likelihood {self.loglik:.3f}:"
         )
         table = pd.concat({"threshold": self.bank.thresholds, "se": self.se}, axis=1)
-        lines = [title, (table.round(3) + 0).to_string(max_rows=100)]
+        lines: list[str | pd.DataFrame] = [title, formatted(table, 3)]
         if self.mean is not None:
             errors = np.sqrt(self.cov.to_numpy().diagonal()[-2 * np.size(self.mean) :]).reshape(
                 -1, 2
@@ -154,7 +160,7 @@ class Calibration:
                 lines.append(
                     f"{who}: mean {mean:.3f} (se {se[0]:.3f}), sd {sd:.3f} (se {se[1]:.3f})"
                 )
-        return "\n".join([*lines, *(fill(note, 79) for note in self.notes)])
+        return [*lines, *self.notes]
 
 
 def _bank(
@@ -263,7 +269,7 @@ def calibrate(
 
     Examples
     --------
-    >>> fit = calibrate([[1, 0, 0]] * 4 + [[0, 1, 0]] * 2 + [[0, 0, 1]])
+    >>> fit = gb.calibrate([[1, 0, 0]] * 4 + [[0, 1, 0]] * 2 + [[0, 0, 1]])
     >>> fit.se[1].round(4).tolist()
     [0.527, 0.6009, 0.7265]
     """

@@ -17,7 +17,7 @@ from ..support.arrays import batches
 from ..support.multiplicity import holm
 from ..support.skew import normal_score
 
-# %% ../../nbs/calibration/dependence.ipynb #d5624656
+# %% ../../nbs/calibration/dependence.ipynb #841c4298
 def residual_correlations(responses: Answers, bank: ItemBank) -> pd.DataFrame:
     """Correlations between the items' residuals given the score, beside what the model expects.
 
@@ -32,6 +32,12 @@ def residual_correlations(responses: Answers, bank: ItemBank) -> pd.DataFrame:
         One row for each pair that some people answer together, strongest evidence first:
         `correlation`, `expected`, their difference `excess`, a standard normal `z`, a
         one-sided `p`, and `p_adjusted` with Holm's correction.
+
+    Examples
+    --------
+    >>> answers = gb.nhanes_phq9()
+    >>> gb.residual_correlations(answers, gb.calibrate(answers).bank).index[0]
+    ('mood', 'self_worth')
     """
     from scipy.special import ndtr
 

@@ -45,7 +45,7 @@ def _classical(p: Floats, seen: Floats) -> list[float]:
     )
     return [*both, *((np.cbrt(both) - 1) * 3 / spread + spread / 3)]
 
-# %% ../../nbs/calibration/residuals.ipynb #23e35aea
+# %% ../../nbs/calibration/residuals.ipynb #3c10a245
 def _conditional(p: Floats, seen: Floats) -> list[float]:
     both, p, seen, squares = _mean_squares(p, seen)
     expected, variance = seen.sum(axis=1, keepdims=True) * p, np.vecdot(p, squares)[:, None]
@@ -72,6 +72,12 @@ def item_fit(responses: Answers, bank: ItemBank) -> pd.DataFrame:
         One row an item: `n`, the answers that the score leaves open; the conditional `infit`
         and `outfit`, each with a standard normal `_z` and a two-sided `_p`, not corrected
         for the number of items; and the same with `classical_` in front, without p-values.
+
+    Examples
+    --------
+    >>> answers = gb.nhanes_phq9()
+    >>> gb.item_fit(answers, gb.calibrate(answers).bank)["infit"].round(2).tolist()[:3]
+    [1.02, 0.77, 1.21]
     """
     from scipy.special import ndtr
 

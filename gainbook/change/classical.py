@@ -54,7 +54,7 @@ def reliable_change(
     names = pd.Series(pd.Index(["recovered", "improved", "deteriorated", "unchanged"]).take(kinds))
     return pd.DataFrame({"rci": rci, "rci_class": names.where(~np.isnan(rci))})
 
-# %% ../../nbs/change/classical.ipynb #a27b6c09
+# %% ../../nbs/change/classical.ipynb #e696e84d
 def z_test(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> pd.DataFrame:
     """z and its two-sided p-value, from two estimates with their standard errors."""
     from scipy.special import ndtr
@@ -94,6 +94,12 @@ def classical_change(
         One row a pair: `rci`, `rci_class`, `z` and `z_p`. The index takes raw scores as
         comparable, so it suits only the same or parallel forms, and is nan if their
         maximum scores differ.
+
+    Examples
+    --------
+    >>> print(gb.classical_change(7, 12, *gb.fischer_forms(), reliability=0.8, sd=3.5).round(3))
+         rci rci_class      z    z_p
+    0  2.259  improved  1.794  0.073
     """
     pairs = score_pairs(pre_score, post_score, pre, post)
 

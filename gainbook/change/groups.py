@@ -87,7 +87,7 @@ def summed(pairs: ScorePairs, null: float) -> Splits:
         np.maximum(part, piece, out=part)
     return Splits(d.astype(float), logs[None])
 
-# %% ../../nbs/change/groups.ipynb #a59cdf68
+# %% ../../nbs/change/groups.ipynb #325148a2
 def _alike(pairs: ScorePairs, eta: float) -> float:
     """The p-value of the hypothesis that all share one eta; nan if that cannot be tested."""
     from scipy.special import ndtr
@@ -116,6 +116,12 @@ class GroupChange:
     p_alike : float
         The p-value of the assumption. If it is small, the interval is too narrow for the
         *mean* change, which `assess_change` reports.
+
+    Examples
+    --------
+    >>> result = gb.group_change([7, 5, 9], [12, 9, 10], *gb.fischer_forms())
+    >>> round(result.eta, 2), round(result.p, 3)
+    (1.01, 0.04)
     """
 
     eta: float
@@ -145,13 +151,20 @@ def group_change(
 ) -> GroupChange:
     """The exact test, estimate and interval for a change that everyone shares.
 
-    The arguments are those of `change_test`, and the method is Clopper-Pearson. For people
+    The method is Clopper-Pearson. For people
     with forms of their own, and for arms, see `Assessment.common`.
+
+    Parameters
+    ----------
+    pre_scores, post_scores : array
+        One total for each person on each occasion.
+    pre, post, alternative, alpha
+        As for `change_test`.
 
     Examples
     --------
-    >>> item = ItemBank.from_thresholds({"a": [0]})
-    >>> round(group_change([0] * 6, [1] * 6, item).p, 5)
+    >>> item = gb.ItemBank.from_thresholds({"a": [0]})
+    >>> round(gb.group_change([0] * 6, [1] * 6, item).p, 5)
     0.03125
     """
     rule = Rule(alternative=alternative, alpha=alpha)

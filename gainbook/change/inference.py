@@ -127,7 +127,7 @@ def infer_batch(
     high = np.where(rejected & ~upward, np.minimum(high, before), np.maximum(high, after))
     return eta, low, high, p
 
-# %% ../../nbs/change/inference.ipynb #a50b0ee6
+# %% ../../nbs/change/inference.ipynb #5915d309
 def _cases(pairs: ScorePairs, u: Floats | None) -> tuple[Ints, Ints]:
     every = np.arange(len(pairs))
     return pairs.distinct() if u is None and len(pairs) > 1 else (every, every)
@@ -207,8 +207,8 @@ def change_test(
 
     Examples
     --------
-    >>> form = ItemBank.from_thresholds({item: [0] for item in "abcde"})
-    >>> change_test([0, 2], [5, 4], form).round(3)
+    >>> form = gb.ItemBank.from_thresholds({item: [0] for item in "abcde"})
+    >>> gb.change_test([0, 2], [5, 4], form).round(3)
          eta    low   high      p
     0    inf  0.832    inf  0.008
     1  1.593 -1.523  5.971  0.524

@@ -19,7 +19,7 @@ from ..support.arrays import Floats, Ints, batches
 from ..support.errors import InputError
 from ..support.roots import find_roots
 
-# %% ../../nbs/change/power.ipynb #214cbeda
+# %% ../../nbs/change/power.ipynb #efb6457d
 def fuzzy(pairs: ScorePairs, alternative: str, alpha: float, null: float = 0.0) -> pd.DataFrame:
     """The range of the randomized p-value, and the share of draws that reject."""
     rule, (examples, kinds) = Rule("randomized", alternative, alpha, null), pairs.distinct()
@@ -51,18 +51,29 @@ def fuzzy_test(
     alpha: float = 0.05,
     null: float = 0.0,
 ) -> pd.DataFrame:
-    """The randomized test without the draw. The arguments are those of `change_test`.
+    """The randomized test without the draw.
+
+    Parameters
+    ----------
+    pre_score, post_score, pre, post, alternative, alpha, null
+        As for `change_test`.
 
     Returns
     -------
     DataFrame
         One row a pair: the p-value lies from `p_min` to `p_max`, and `reject` is the
         probability that the test rejects.
+
+    Examples
+    --------
+    >>> print(gb.fuzzy_test(7, 12, *gb.fischer_forms(), alternative="greater").round(3))
+       p_min  p_max  reject
+    0   0.01  0.061   0.784
     """
     table = fuzzy(score_pairs(pre_score, post_score, pre, post), alternative, alpha, null)
     return indexed(table, pre_score, post_score)
 
-# %% ../../nbs/change/power.ipynb #8911dbcc
+# %% ../../nbs/change/power.ipynb #cd8c01a1
 def rejection_grid(pre: ItemBank, post: ItemBank | None, rule: Rule) -> Floats:
     """Pretest by posttest score: the chance of rejecting."""
     pairs = possible_pairs(pre, post)
@@ -116,8 +127,8 @@ def power(
 
     Examples
     --------
-    >>> form = ItemBank.from_thresholds({item: [0] for item in range(20)})
-    >>> bool(power(0, 0, form) < 0.05 < power(0, 1, form))
+    >>> form = gb.ItemBank.from_thresholds({item: [0] for item in range(20)})
+    >>> bool(gb.power(0, 0, form) < 0.05 < gb.power(0, 1, form))
     True
     """
     grid = rejection_grid(pre, post, Rule(method, alternative, alpha))

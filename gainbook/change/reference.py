@@ -19,10 +19,23 @@ from ..model.mixing import fit_normal, mixed
 from ..support.arrays import Bools, Floats
 from ..support.errors import InputError
 
-# %% ../../nbs/change/reference.ipynb #f8ed2abf
+# %% ../../nbs/change/reference.ipynb #91607e8f
 @dataclass(frozen=True)
 class RetestReference:
-    """The mean and standard deviation of the change among untreated people, in logits."""
+    """The mean and standard deviation of the change among untreated people, in logits.
+
+    Parameters
+    ----------
+    shift, sd : float
+        From `retest_reference`, or from a published study.
+
+    Examples
+    --------
+    >>> untreated = gb.RetestReference(shift=0.3, sd=0.5)
+    >>> print(gb.change_test(5, 14, *gb.fischer_forms(), reference=untreated).round(3))
+         eta    low   high      p  p_reference
+    0  2.818  0.865  5.119  0.002        0.024
+    """
 
     shift: float
     sd: float
@@ -67,8 +80,22 @@ def retest_reference(
 ) -> RetestReference:
     """Estimate how untreated people change, for `reference=`.
 
-    The arguments are those of `change_test`, for people who were retested without treatment
+    The scores are of people who were retested without treatment,
     after about the same time as the people to be judged. It takes 20; use a hundred if you can:
     the estimates are then treated as known.
+
+    Parameters
+    ----------
+    pre_scores, post_scores, pre, post
+        As for `group_change`.
+
+    Examples
+    --------
+    >>> bank, rng = gb.fischer_forms()[0], np.random.default_rng(1)
+    >>> theta = rng.normal(size=100)
+    >>> later = theta + rng.normal(0.5, 1.0, 100)
+    >>> r1, r2 = (gb.simulate(bank, x, rng=rng).sum(axis=1) for x in (theta, later))
+    >>> round(gb.retest_reference(r1, r2, bank).shift, 1)
+    0.5
     """
     return fit_reference(sample_pairs(pre_scores, post_scores, pre, post))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..support.arrays import Floats, as_floats
 from ..support.errors import InputError
 
-# %% ../../nbs/change/reliability.ipynb #77961ad9
+# %% ../../nbs/change/reliability.ipynb #96994bcc
 def gain_reliability(
     pre_reliability: ArrayLike,
     post_reliability: ArrayLike,
@@ -37,7 +37,7 @@ def gain_reliability(
 
     Examples
     --------
-    >>> print(gain_reliability(0.8, 0.9, 1.0).round(3))
+    >>> print(gb.gain_reliability(0.8, 0.9, 1.0).round(3))
     0.01
     """
     first = as_floats("pre_reliability", pre_reliability)

@@ -5,128 +5,115 @@
 # %% auto #0
 __all__ = ['calibrate']
 
-# %% ../../nbs/cli/calibrate.ipynb #4babd35b
-from collections.abc import Callable
+# %% ../../nbs/cli/calibrate.ipynb #4f593e13
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-import pandas as pd
 
 from ..calibration.calibrate import calibrate as fit_items
-from ..calibration.dependence import residual_correlations
-from ..calibration.groups import andersen_test, item_differences
-from ..calibration.residuals import item_fit
-from .common import ENCODING, FILE, check_suffix, keep_apart
-from .scoring import Scoring, scoring_options
-from ..files.answers import read_rows
-from ..files.banks import read_bank
-from ..model.bank import ItemBank
-from ..model.persons import separation_reliability
-from ..report.figures import PICTURE_FILES, picture_file
+from ..calibration.checks import model_checks
+from gainbook.cli.common import (
+    FILE,
+    LIST,
+    PICTURE,
+    REPORT_OPTIONS,
+    Command,
+    Files,
+    Output,
+    bank_file,
+    deliver,
+    stages,
+    titled,
+)
+from .reading import ANSWER_OPTIONS, read_input
+from ..report.figures import picture_file
 from ..report.items import plot_information, plot_person_item_map
+from ..report.items_page import calibration_report
+from ..support.display import as_text
 from ..support.errors import InputError
-from ..support.output import write_files
 
-# %% ../../nbs/cli/calibrate.ipynb #a3f6eccd
-def _checks(scores: pd.DataFrame, bank: ItemBank, groups: Any, model: str, trust: list[str]) -> str:
-    """The checks on the model, as text. One that these answers do not allow says why."""
-    scores = scores[list(bank.items)]
-    checks: dict[str, Callable[[], object]] = {
-        "Separation reliability": lambda: f"{separation_reliability(scores, bank):.3f}",
-        "Low against high scorers": lambda: andersen_test(scores, model=model, trust=trust),
-        "Items between low and high scorers": lambda: (
-            item_differences(scores, trust=trust).round(3).to_string()
-        ),
-        "Item fit, given the score": lambda: (
-            item_fit(scores, bank).iloc[:, :5].round(2).to_string()
-        ),
-        "Strongest residual correlations": lambda: (
-            residual_correlations(scores, bank).head().round(3).to_string()
-        ),
-    }
-    if groups is not None:
-        checks["Between the groups"] = lambda: andersen_test(
-            scores, groups, model=model, trust=trust
-        )
-        checks["Items between the groups"] = lambda: (
-            item_differences(scores, groups, trust=trust).round(3).to_string()
-        )
-    parts = []
-    for title, check in checks.items():
-        try:
-            parts.append(f"{title}\n{check()}")
-        except InputError as error:
-            parts.append(f"{title}\nNot possible. {error}")
-    return "\n\n".join(parts)
-
-
-@click.command()
-@click.argument("answers", type=FILE)
-@scoring_options
-@click.option("--person", help="Column that names the person in messages.")
-@click.option("--model", type=click.Choice(["pcm", "rsm"]), default="pcm")
+# %% ../../nbs/cli/calibrate.ipynb #c599b2ce
+@click.command(cls=Command)
+@ANSWER_OPTIONS
+@click.option(
+    "--occasions", help="Values of --time to use, or their marks in the columns' names.", **LIST
+)
+@click.option(
+    "--model",
+    type=click.Choice(["pcm", "rsm"]),
+    default="pcm",
+    help="Partial credit or rating scale.",
+)
 @click.option(
     "--method", type=click.Choice(["cml", "mml"]), default="cml", help="Use mml for adaptive tests."
 )
 @click.option("--anchors", type=FILE, help="A bank of items whose parameters are known.")
-@click.option("--group", help="Column of groups, for MML's populations and for --checks.")
+@click.option("--group", help="Column of groups, for MML's populations and for the checks.")
 @click.option("--checks", is_flag=True, help="Also test the fit of the model.")
 @click.option("--cov", is_flag=True, help="Keep the covariance matrix in the bank.")
-@ENCODING
-@click.option("--out", type=FILE, help="CSV file for the bank. By default it is printed.")
-@click.option("--plot", type=FILE, help="A .png, .svg or .pdf file for the person-item map.")
+@click.option(
+    "--out",
+    type=Output(".csv", ".txt", ".xlsx", ".tex"),
+    help="A .csv, .xlsx or .tex file for the bank. By default it is printed.",
+)
+@click.option("--plot", type=PICTURE, help="A .png, .svg or .pdf file for the person-item map.")
+@REPORT_OPTIONS
 def calibrate(
-    answers: Path,
-    items: list[str],
-    person: str | None,
+    occasions: list[str],
     model: str,
     method: str,
     anchors: Path | None,
     group: str | None,
     checks: bool,
     cov: bool,
-    encoding: str,
     out: Path | None,
     plot: Path | None,
-    **codes: Any,
+    save_scoring: Path | None,
+    report: Path | None,
+    title: str | None,
+    **options: Any,
 ) -> None:
     """Estimate item parameters, and write them as a bank.
 
-    ANSWERS is a CSV file with one row a person and one column an item.
+    ANSWERS is a file with one row a person and one column an item, or any that `change` reads.
     """
-    keep_apart([answers, anchors], [out, plot])
-    check_suffix(out, ".csv", ".txt")
-    suffix = check_suffix(plot, *PICTURE_FILES) or ".png"
-    if group and method == "cml" and not checks:
+    if group and method == "cml" and not (checks or report):
         raise InputError(
             "--group has no effect on a CML calibration. Add --checks or --method mml."
         )
-    known, scoring = read_bank(anchors, encoding=encoding) if anchors else None, Scoring(**codes)
-    raw, groups = read_rows(answers, items=items, person=person, group=group, encoding=encoding)
-    (scores,) = scoring.apply({str(answers): raw}, known)
-    fit = fit_items(
-        scores,
-        model=model,
-        method=method,
-        anchors=known,
-        groups=groups if method == "mml" else None,
-        trust=scoring.trust,
-    )
-    summary = [
-        str(fit),
-        *([_checks(scores, fit.bank, groups, model, scoring.trust)] if checks else []),
-    ]
-
-    files = {out: fit.bank.csv(cov=cov).encode()}
-    if plot:
+    with stages(options["answers"], "reading", "fitting", "writing") as advance:
+        read = read_input(options, anchors, occasions, group)
+        scores, groups = read.answers.stacked, read.answers.groups
+        advance()
+        populations = groups if method == "mml" else None
+        fit = fit_items(
+            scores,
+            model=model,
+            method=method,
+            anchors=read.bank,
+            groups=populations,
+            trust=read.trust,
+        )
+        fit = replace(fit, notes=(read.answers.account(pairing=False), *read.notes, *fit.notes))
+        scores, summary = scores[list(fit.bank.items)], list(fit._parts())
+        if checks:
+            splits = {"the groups": groups} if group else {}
+            for name, parts in model_checks(scores, fit.bank, splits, model).items():
+                summary += [f"{name}:", *parts]
+        advance()
         panels = [
-            partial(plot_person_item_map, fit.bank, scores[list(fit.bank.items)]),
+            partial(plot_person_item_map, fit.bank, scores),
             partial(plot_information, fit.bank),
         ]
-        files[plot] = picture_file(panels, suffix)
-    write_files({path: contents for path, contents in files.items() if path})
-    if out is None:
-        click.echo(files[None], nl=False)
-    click.echo("\n\n".join(summary), err=out is None)
+        files: Files = {
+            plot: partial(picture_file, panels),
+            save_scoring: lambda _: read.answers.scoring.toml().encode(),
+            report: lambda _: calibration_report(
+                fit, scores, groups, **titled(title)
+            ).html.encode(),
+        }
+        show = deliver(out, partial(bank_file, fit.bank, cov), as_text(summary), files)
+    show()

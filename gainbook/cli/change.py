@@ -5,28 +5,42 @@
 # %% auto #0
 __all__ = ['change']
 
-# %% ../../nbs/cli/change.ipynb #3d118ca5
-from dataclasses import fields, replace
+# %% ../../nbs/cli/change.ipynb #8a43a606
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-import pandas as pd
 
 from ..change.reference import RetestReference
-from .common import FILE, LIST, check_suffix, keep_apart, results_csv, rule_options
-from .scoring import Scoring, scoring_options
-from ..files.answers import read_labels, read_occasions
-from ..files.banks import read_bank
-from ..files.tables import find
+from gainbook.cli.common import (
+    BETTER,
+    FILE,
+    LIST,
+    REPORT_OPTIONS,
+    RULE_OPTIONS,
+    STORED,
+    TABLE,
+    Command,
+    Files,
+    bank_file,
+    deliver,
+    results_file,
+    stages,
+    titled,
+)
+from .reading import ANSWER_OPTIONS, read_input
+from ..files.answers import read_arms
+from ..files.names import respelled
 from ..model.answers import as_number
+from ..report.assessment import change_report
 from ..study.assess import assess_change, assess_waves
 from ..study.results import Assessment, Waves
-from ..support.errors import InputError, counted, listing
+from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
-from ..support.output import guarded, write_files
 
-# %% ../../nbs/cli/change.ipynb #d9245c5e
+# %% ../../nbs/cli/change.ipynb #3eb3ba31
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -35,43 +49,39 @@ def _reference(ctx: click.Context, option: click.Parameter, text: str | None) ->
     return RetestReference(*numbers)
 
 
-def _verdicts_csv(persons: pd.DataFrame, person: str) -> bytes:
-    """The table as a file, with all of the user's own words kept as text."""
-    words = {name: guarded(persons[name]) for name in ("pre", "post", "arm") if name in persons}
-    return results_csv(
-        persons.assign(**words).set_axis(
-            pd.Index(guarded(persons.index), name=guarded([person])[0])
-        )
+def _arms(options: dict[str, Any], arm: str | None, file: Path | None) -> dict[str, Any]:
+    """The arms and the control, as `assess_change` takes them."""
+    if not arm:
+        if file:
+            raise InputError("With --arm-file, name its column with --arm.")
+        return {}
+    arms = read_arms(
+        file or options["answers"][0],
+        person=options["person"],
+        arm=arm,
+        sheet=None if file else next(iter(options["sheet"]), None),
+        encoding=options["encoding"],
     )
+    control = options["control"] and respelled([options["control"]], list(arms.unique()))[0]
+    return {"arms": arms, "control": control}
 
 
-@click.command()
-@click.argument("answers", type=FILE)
-@click.option("--person", required=True, help="Column that identifies the person.")
-@click.option("--time", required=True, help="Column that holds the occasion.")
-@click.option("--pre", required=True, help="Its value at the pretest.")
+@click.command(cls=Command)
+@click.option("--pre", help="The pretest: a value of --time, or its mark in the columns' names.")
+@click.option("--post", help="The posttest, or each later wave.", **LIST)
+@ANSWER_OPTIONS
+@BETTER
+@click.option("--bank", type=FILE, help="Item parameters. By default they are estimated.")
 @click.option(
-    "--post", required=True, help="Its value at the posttest, or at each later wave.", **LIST
+    "--forms",
+    type=click.Choice(["fixed", "adaptive"]),
+    help="Whether items were set beforehand or chosen from earlier answers.",
 )
 @click.option(
     "--against",
     type=click.Choice(["baseline", "previous"]),
     default="baseline",
     help="What each wave is compared with.",
-)
-@click.option("--exclude", help="People to leave out.", **LIST)
-@scoring_options
-@click.option(
-    "--better",
-    type=click.Choice(["higher", "lower"]),
-    default="higher",
-    help="Which scores are good.",
-)
-@click.option("--bank", type=FILE, help="Item parameters. By default they are estimated.")
-@click.option(
-    "--forms",
-    type=click.Choice(["fixed", "adaptive"]),
-    help="Whether items were set beforehand or chosen from earlier answers.",
 )
 @click.option("--arm", help="Column that holds each person's arm.")
 @click.option("--arm-file", type=FILE, help="The file with that column, if it is not ANSWERS.")
@@ -83,72 +93,56 @@ def _verdicts_csv(persons: pd.DataFrame, person: str) -> bytes:
 @click.option("--include", help="Any of fuzzy, room, classical and common.", **LIST)
 @click.option("--reliability", type=float, help="For the reliable change index.")
 @click.option("--cutoff", type=float, help="Clinical cut-off, on the total counted from 0.")
-@click.option("--alpha", default=0.05, help="Level of the tests.")
-@rule_options
-@click.option("--out", type=FILE, help="CSV file for the verdicts. By default they are printed.")
-@click.option("--save-bank", type=FILE, help="CSV file for the item parameters used.")
+@RULE_OPTIONS
+@click.option(
+    "--out",
+    type=TABLE,
+    help="A .csv, .xlsx or .tex file for the verdicts. By default they are printed.",
+)
+@click.option("--save-bank", type=STORED, help="A .csv or .xlsx file for the item parameters used.")
+@REPORT_OPTIONS
 def change(
-    answers: Path,
-    person: str,
-    time: str,
-    pre: str,
+    pre: str | None,
     post: list[str],
     against: str,
-    exclude: list[str],
-    items: list[str],
     bank: Path | None,
     arm: str | None,
     arm_file: Path | None,
     seed: int | None,
-    encoding: str,
     out: Path | None,
     save_bank: Path | None,
+    save_scoring: Path | None,
+    report: Path | None,
+    title: str | None,
     **options: Any,
 ) -> None:
     """Say who changed between two occasions, or over several.
 
-    ANSWERS is a CSV file with one row a person and occasion, and one column an item.
+    ANSWERS is a CSV, Excel, SPSS, Stata or Parquet file, or one for each occasion. A row may hold
+    a person on one occasion (give --time), a person on all occasions (do not), or one answer
+    (give --item-column and --answer-column).
     """
-    keep_apart([answers, bank, arm_file], [out, save_bank])
-    for path in (out, save_bank):
-        check_suffix(path, ".csv", ".txt")
-    if arm_file and not arm:
-        raise InputError("With --arm-file, name its column with --arm.")
-    known, waves = read_bank(bank, encoding=encoding) if bank else None, [pre, *post]
-    tables, others = read_occasions(
-        answers,
-        person=person,
-        time=time,
-        occasions=waves,
-        items=items,
-        exclude=exclude,
-        encoding=encoding,
-    )
-    scoring = Scoring(**{field.name: options.pop(field.name) for field in fields(Scoring)})
-    places = ["Pretest", "Posttest"] if len(waves) == 2 else [f"Wave {wave}" for wave in waves]
-    scores = scoring.apply(dict(zip(places, tables, strict=True)), known)
-    options |= {"rng": seed, "trust": scoring.trust}
-    if arm:
-        options["arms"] = arms = read_labels(arm_file or answers, person, arm, encoding)
-        options["control"] = options["control"] and find(options["control"], list(arms.unique()))
-
-    result: Assessment | Waves
-    if len(waves) == 2:
-        result = assess_change(scores[0], scores[1], known, **options)
-    else:
-        result = assess_waves(
-            dict(zip(waves, scores, strict=True)), known, against=against, **options
-        )
-    rows = counted(sum(others.values()), "row")
-    notes = {
-        f"Ignored: {rows} with {time} {listing(others, last='or')}.": others,
-        f"Excluded: {person} {listing(exclude)}.": exclude,
-    }
-    summary = str(replace(result, notes=(*result.notes, *(note for note in notes if notes[note]))))
-
-    table = _verdicts_csv(result.persons, person)
-    files = {out: table, save_bank: result.bank.csv().encode()}
-    write_files({path: contents for path, contents in files.items() if path})
-    if out is None:
-        click.echo(table, nl=False)
-    click.echo(summary, err=out is None)
+    several = max(len(options["answers"]), len(options["sheet"])) > 1
+    if not (pre and post) and (pre or post or not several):
+        raise InputError("Name the occasions with --pre and --post, or give a file for each.")
+    with stages(options["answers"], "reading", "testing", "writing") as advance:
+        options |= _arms(options, arm, arm_file)
+        read = read_input(options, bank, [pre, *post] if pre else [])
+        answers = read.answers
+        options |= {"rng": seed, "trust": read.trust, "better": answers.scoring.better or "higher"}
+        advance()
+        result: Assessment | Waves
+        if len(answers) == 2:
+            before, after = answers.values()
+            result = assess_change(before, after, read.bank, **options)
+        else:
+            result = assess_waves(answers, read.bank, against=against, **options)
+        result = replace(result, notes=(answers.account(), *read.notes, *result.notes))
+        advance()
+        files: Files = {
+            save_bank: partial(bank_file, result.bank, False),
+            save_scoring: lambda _: answers.scoring.toml().encode(),
+            report: lambda _: change_report(result, **titled(title)).html.encode(),
+        }
+        show = deliver(out, partial(results_file, result.persons), result, files)
+    show()

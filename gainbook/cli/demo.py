@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['demo']
 
-# %% ../../nbs/cli/demo.ipynb #75ad1713
+# %% ../../nbs/cli/demo.ipynb #1d16c4ad
+from functools import partial
 from pathlib import Path
 
 import click
@@ -14,20 +15,20 @@ import pandas as pd
 
 from ..calibration.calibrate import calibrate
 from ..change.tables import significance_table
-from .common import FILE, check_suffix
+from .common import STORED, Command, bank_file, deliver
 from ..files.examples import nhanes_phq9
 from ..model.simulation import simulate
 from ..study.assess import assess_change
 
-# %% ../../nbs/cli/demo.ipynb #fb624c22
-@click.command()
-@click.option("--save-bank", type=FILE, help="CSV file for the PHQ-9's item parameters.")
+# %% ../../nbs/cli/demo.ipynb #21eaa5e3
+@click.command(cls=Command)
+@click.option(
+    "--save-bank", type=STORED, help="A .csv or .xlsx file for the PHQ-9's item parameters."
+)
 def demo(save_bank: Path | None) -> None:
     """Calibrate the PHQ-9, and assess a simulated cohort."""
     fit = calibrate(nhanes_phq9())
-    if save_bank:
-        check_suffix(save_bank, ".csv", ".txt")
-        fit.bank.to_csv(save_bank)
+    deliver(None, None, "", {save_bank: partial(bank_file, fit.bank, False)})
     click.echo(
         f"1. PHQ-9 thresholds, from the real answers of {fit.rows:,} adults in NHANES 2017-2018\n"
     )

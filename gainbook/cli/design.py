@@ -5,31 +5,43 @@
 # %% auto #0
 __all__ = ['design', 'evaluate', 'compare', 'search']
 
-# %% ../../nbs/cli/design.ipynb #41401f5f
+# %% ../../nbs/cli/design.ipynb #d17a3924
 import re
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .common import ENCODING, FILE, LIST, check_suffix, keep_apart
+from gainbook.cli.common import (
+    BANK_OPTIONS,
+    FILE,
+    LIST,
+    PICTURE,
+    REPORT_OPTIONS,
+    STORED,
+    TABLE,
+    Command,
+    Files,
+    deliver,
+    titled,
+    together,
+)
 from ..design.booklets import Design
 from ..design.diagnostics import diagnose_design
-from ..design.information import compare_designs, information
+from ..design.information import Information, compare_designs, information
 from ..design.search import optimize_design
-from ..files.answers import select
 from ..files.banks import read_bank
 from ..files.layouts import read_clusters, read_design
-from ..files.tables import find
+from ..files.names import respelled, select
+from ..files.writing import table_file
 from ..model.answers import as_number
 from ..model.bank import ItemBank
 from ..report.designs import DESIGN_PICTURES, plot_design
-from ..report.figures import PICTURE_FILES, picture_file
-from ..support.output import guarded, write_files
+from ..report.figures import picture_file
+from ..report.items_page import design_report
 
-# %% ../../nbs/cli/design.ipynb #dea82cad
+# %% ../../nbs/cli/design.ipynb #67c25242
 def _parse(text: str | None) -> Any:
     """One number, a list such as 1,2 or a mapping such as young=-1,old=1."""
     if text is None:
@@ -48,34 +60,44 @@ def _parse(text: str | None) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _setting(command: Callable[..., None]) -> Callable[..., None]:
-    numbers: dict[str, Any] = {
-        "callback": lambda ctx, option, text: _parse(text),
-        "metavar": "NUMBERS",
-    }
-    for option in [
-        ENCODING,
-        click.option("--clusters", type=FILE, help="CSV file with the columns cluster and item."),
-        click.option("--persons", help="People for each booklet.", **numbers),
-        click.option("--sd", default="1", help="The population's standard deviation.", **numbers),
-        click.option("--mean", default="0", help="Its mean, or GROUP=MEAN,...", **numbers),
-        click.option("--method", type=click.Choice(["cml", "mml"]), default="cml"),
-    ]:
-        command = option(command)
-    return command
-
-
+_NUMBERS: dict[str, Any] = {"callback": lambda ctx, option, x: _parse(x), "metavar": "NUMBERS"}
+_SETTING = together(
+    click.option(
+        "--method",
+        type=click.Choice(["cml", "mml"]),
+        default="cml",
+        help="How the items will be calibrated.",
+    ),
+    click.option(
+        "--mean", default="0", help="The population's mean, or GROUP=MEAN,...", **_NUMBERS
+    ),
+    click.option("--sd", default="1", help="Its standard deviation.", **_NUMBERS),
+    click.option("--persons", help="People for each booklet.", **_NUMBERS),
+    click.option("--clusters", type=FILE, help="A file with the columns cluster and item."),
+    BANK_OPTIONS,
+    REPORT_OPTIONS,
+)
 _ONLY = click.option("--only-bank-items", is_flag=True, help="Drop items that the bank lacks.")
 
 
-def _layout(
-    path: Path, bank: ItemBank, only_bank_items: bool, persons: Any, **files: Any
-) -> Design:
-    given = read_design(path, **files)
-    names = {item: find(item, bank.items) for item in given.items}
+def _prepare(bank: Path, options: dict[str, Any]) -> tuple[ItemBank, dict[str, Any]]:
+    """The bank, and the arguments of `information`."""
+    items = read_bank(bank, convention=options["convention"], encoding=options["encoding"])
+    return items, {name: options[name] for name in ("method", "mean", "sd")}
+
+
+def _layout(path: Path, bank: ItemBank, options: dict[str, Any]) -> Design:
+    given = read_design(path, clusters=options["clusters"], encoding=options["encoding"])
+    names = dict(zip(given.items, respelled(given.items, bank.items), strict=True))
     booklets = {name: [names[item] for item in items] for name, items in given.booklets.items()}
-    layout = Design(booklets, given.persons if persons is None else persons, given.groups)
-    return layout.restricted(bank.items) if only_bank_items else layout
+    persons = given.persons if options["persons"] is None else options["persons"]
+    layout = Design(booklets, persons, given.groups)
+    return layout.restricted(bank.items) if options["only_bank_items"] else layout
+
+
+def _report(info: Information, options: dict[str, Any], **more: Any) -> Files:
+    heading = titled(options["title"])
+    return {options["report"]: lambda _: design_report(info, **heading, **more).html.encode()}
 
 
 @click.group()
@@ -83,125 +105,106 @@ def design() -> None:
     """Evaluate, compare and search booklet designs."""
 
 
-@design.command()
+@design.command(cls=Command)
 @click.argument("bank", type=FILE)
 @click.argument("layout", type=FILE)
-@_setting
+@_SETTING
 @_ONLY
 @click.option("--target-se", type=float, help="Give the sample size for this standard error.")
-@click.option("--out", type=FILE, help="CSV file for each threshold's standard error.")
-@click.option("--plot", type=FILE, help="A .png, .svg or .pdf file for pictures of the design.")
+@click.option("--out", type=TABLE, help="A .csv, .xlsx or .tex file for the standard errors.")
+@click.option("--plot", type=PICTURE, help="A .png, .svg or .pdf file for pictures of the design.")
 def evaluate(
     bank: Path,
     layout: Path,
-    method: str,
-    mean: Any,
-    sd: Any,
     target_se: float | None,
     out: Path | None,
     plot: Path | None,
-    **reading: Any,
+    **options: Any,
 ) -> None:
     """Say what a layout will tell about a bank, and where it is weak."""
-    keep_apart([bank, layout, reading["clusters"]], [out, plot])
-    check_suffix(out, ".csv", ".txt")
-    suffix = check_suffix(plot, *PICTURE_FILES) or ".png"
-    items = read_bank(bank, encoding=reading["encoding"])
-    booklets = _layout(layout, items, **reading)
-    info = information(booklets, items, method=method, mean=mean, sd=sd)
-    lines = [str(info), str(diagnose_design(booklets))]
+    items, setting = _prepare(bank, options)
+    info = information(_layout(layout, items, options), items, **setting)
+    lines = [str(info), str(diagnose_design(info.design))]
     if target_se is not None:
         people = info.sample_size(target_se)
         lines.append(f"Every standard error is at most {target_se:g} with {people:,} people.")
-    errors = info.se.add_prefix("se_").set_axis(guarded(info.bank.items))
-    files = {
-        out: errors.to_csv(index_label="item", float_format="%.10g", lineterminator="\n").encode()
+    files = _report(info, options) | {
+        out: partial(table_file, info.se.add_prefix("se_")),
+        plot: partial(
+            picture_file, [partial(plot_design, info.design, k) for k in DESIGN_PICTURES]
+        ),
     }
-    if plot:
-        files[plot] = picture_file(
-            [partial(plot_design, booklets, k) for k in DESIGN_PICTURES], suffix
-        )
-    write_files({path: contents for path, contents in files.items() if path})
-    click.echo("\n\n".join(lines))
+    deliver(None, None, "\n\n".join(lines), files)()
 
 
-@design.command()
+@design.command(cls=Command)
 @click.argument("bank", type=FILE)
 @click.argument("layouts", type=FILE, nargs=-1, required=True)
-@_setting
+@_SETTING
 @_ONLY
 @click.option(
     "--cost", default="response", help="response, person, or prices: person=10,response=1."
 )
+@click.option("--out", type=TABLE, help="A .csv, .xlsx or .tex file for the comparison.")
 def compare(
-    bank: Path,
-    layouts: tuple[Path, ...],
-    method: str,
-    mean: Any,
-    sd: Any,
-    cost: str,
-    **reading: Any,
+    bank: Path, layouts: tuple[Path, ...], cost: str, out: Path | None, **options: Any
 ) -> None:
     """Set several layouts against the first, for equal cost."""
-    items = read_bank(bank, encoding=reading["encoding"])
-    designs = {str(path): _layout(path, items, **reading) for path in layouts}
-    prices = _parse(cost) if "=" in cost else cost
-    table = compare_designs(designs, items, method=method, mean=mean, sd=sd, cost=prices)
-    click.echo(table.to_string(float_format=lambda x: f"{x:.6g}"))
+    items, setting = _prepare(bank, options)
+    designs = {str(path): _layout(path, items, options) for path in layouts}
+    table = compare_designs(designs, items, cost=_parse(cost) if "=" in cost else cost, **setting)
+    first = information(designs[str(layouts[0])], items, **setting)
+    files = _report(first, options, comparison=table) | {out: partial(table_file, table)}
+    deliver(None, None, table.to_string(float_format="{:.6g}".format), files)()
     for note in table.attrs["notes"]:
         click.echo(note, err=True)
 
 
-@design.command()
+@design.command(cls=Command)
 @click.argument("bank", type=FILE)
 @click.option("--booklets", type=int, required=True, help="Number of booklets.")
 @click.option("--length", type=int, required=True, help="Items, or clusters, in each.")
-@_setting
-@click.option("--criterion", type=click.Choice(["determinant", "variance"]), default="determinant")
+@_SETTING
+@click.option(
+    "--criterion",
+    type=click.Choice(["determinant", "variance"]),
+    default="determinant",
+    help="What to make best.",
+)
 @click.option("--anchors", help="Items or clusters for every booklet.", **LIST)
 @click.option("--enemies", multiple=True, metavar="A,B", help="Two that must not meet. Repeatable.")
 @click.option("--groups", help="Each booklet's group, in order.", **LIST)
-@click.option("--equal-exposure/--any-exposure", default=True)
+@click.option(
+    "--equal-exposure/--any-exposure",
+    default=True,
+    help="Whether all items are in equally many booklets.",
+)
 @click.option("--effort", default=1.0, help="Multiplies the length of the search.")
-@click.option("--seed", type=click.IntRange(0), default=0)
-@click.option("--out", type=FILE, help="CSV file for the layout. By default it is printed.")
+@click.option("--seed", "rng", type=click.IntRange(0), default=0, help="Seed of the search.")
+@click.option(
+    "--out", type=STORED, help="A .csv or .xlsx file for the layout. By default it is printed."
+)
 def search(
-    bank: Path,
-    method: str,
-    mean: Any,
-    sd: Any,
-    persons: Any,
-    clusters: Path | None,
-    anchors: list[str],
-    enemies: tuple[str, ...],
-    groups: list[str],
-    seed: int,
-    encoding: str,
-    out: Path | None,
-    **options: Any,
+    bank: Path, anchors: list[str], enemies: tuple[str, ...], out: Path | None, **options: Any
 ) -> None:
     """Search for the connected layout that tells most about a bank."""
-    keep_apart([bank, clusters], [out])
-    check_suffix(out, ".csv", ".txt")
-    items = read_bank(bank, encoding=encoding)
-    sets = read_clusters(clusters, encoding) if clusters else None
+    items, setting = _prepare(bank, options)
+    sets = options["clusters"] and read_clusters(options["clusters"], options["encoding"])
     names = [*items.items, *(sets or ())]
-    setting = {"method": method, "mean": mean, "sd": sd}
+    plain = ("booklets", "length", "criterion", "equal_exposure", "effort", "rng")
     found = optimize_design(
         items,
         clusters=sets,
         anchors=select(anchors, names),
-        enemies=[[find(name, names) for name in pair.split(",")] for pair in enemies],
-        persons=1 if persons is None else persons,
-        groups=groups or None,
-        rng=seed,
+        enemies=[respelled(pair.split(","), names) for pair in enemies],
+        persons=1 if options["persons"] is None else options["persons"],
+        groups=options["groups"] or None,
         **setting,
-        **options,
+        **{name: options[name] for name in plain},
     )
-    if out:
-        found.to_csv(out)
-    else:
-        click.echo(found.csv(), nl=False)
-    click.echo(
-        f"{information(found, items, **setting)}\n\n{diagnose_design(found)}", err=out is None
-    )
+    info = information(found, items, **setting)
+
+    def layout_file(suffix: str) -> bytes:
+        return table_file(found.to_frame(), suffix) if suffix == ".xlsx" else found.csv().encode()
+
+    deliver(out, layout_file, f"{info}\n\n{diagnose_design(found)}", _report(info, options))()

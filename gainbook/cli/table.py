@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['table']
 
-# %% ../../nbs/cli/table.ipynb #379cb825
+# %% ../../nbs/cli/table.ipynb #f6d7bca7
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,34 +14,39 @@ import click
 import numpy as np
 import pandas as pd
 
-from ..change.inference import change_test
+from ..change.inference import Rule
 from ..change.planning import choose_posttest, detectable_change
-from ..change.power import power
-from ..change.tables import SignificanceTable, significance_table
-from .common import FILE, LIST, check_suffix, keep_apart, results_csv, rule_options
-from ..files.answers import select
+from ..change.power import rejection_grid
+from ..change.tables import significance_table
+from gainbook.cli.common import (
+    BANK_OPTIONS,
+    BETTER,
+    FILE,
+    LIST,
+    REPORT_OPTIONS,
+    RULE_OPTIONS,
+    Command,
+    Output,
+    deliver,
+    results_file,
+    titled,
+)
 from ..files.banks import read_bank
-from ..model.bank import ItemBank, centre
+from ..files.names import select
+from ..files.writing import TABLE_FILES, table_file
 from ..report.figures import PICTURE_FILES, picture_file
+from ..report.manual import all_pairs, power_table, table_report
 from ..report.tables import plot_significance
+from ..study.verdicts import Question
+from ..support.display import as_text, formatted
 from ..support.errors import InputError
-from ..support.output import write_files
 
-# %% ../../nbs/cli/table.ipynb #6e6e8a63
-def _pairs(grid: SignificanceTable, pre: ItemBank, post: ItemBank) -> pd.DataFrame:
-    r1, r2 = grid.p.notna().to_numpy().nonzero()
-    u = None if grid.u is None else grid.u.to_numpy()[r1, r2]
-    tests = change_test(
-        r1, r2, pre, post, method=grid.rule.method, alternative=grid.rule.alternative, u=u
-    )
-    scores = pd.DataFrame({"pre_score": r1, "post_score": r2})
-    return scores.join(tests).assign(symbol=grid.symbols.to_numpy()[r1, r2])
-
-
-@click.command()
+# %% ../../nbs/cli/table.ipynb #d59abb1b
+@click.command(cls=Command)
 @click.argument("bank", type=FILE)
 @click.option("--pre-items", help="The pretest's items, or patterns. By default, all.", **LIST)
 @click.option("--post-items", help="The posttest's. By default, the pretest's.", **LIST)
+@BETTER
 @click.option("--detectable", is_flag=True, help="Add the critical posttest scores.")
 @click.option("--eta", type=float, multiple=True, help="Add the power for this change. Repeatable.")
 @click.option("--theta", type=float, multiple=True, help="Pretest level for the power. Repeatable.")
@@ -51,67 +56,80 @@ def _pairs(grid: SignificanceTable, pre: ItemBank, post: ItemBank) -> pd.DataFra
     type=int,
     help="Pick this many of --post-items, for the most power.",
 )
-@rule_options
-@click.option("--out", type=FILE, help="A .txt, .csv, .png, .svg or .pdf file.")
+@RULE_OPTIONS
+@BANK_OPTIONS
+@click.option(
+    "--out",
+    type=Output(*TABLE_FILES, *PICTURE_FILES),
+    help="A .txt or .tex file for the grid, .csv or .xlsx for all pairs, or .png, .svg or .pdf.",
+)
+@REPORT_OPTIONS
 def table(
     bank: Path,
     pre_items: list[str],
     post_items: list[str],
+    better: str | None,
     detectable: bool,
     eta: tuple[float, ...],
     theta: tuple[float, ...],
     length: int | None,
-    method: str,
-    alternative: str,
     seed: int | None,
-    encoding: str,
+    convention: str | None,
+    encoding: str | None,
     out: Path | None,
+    report: Path | None,
+    title: str | None,
+    **rule: Any,
 ) -> None:
-    """Print the significance of every pair of scores.
+    """Give the significance of every pair of scores.
 
-    BANK is a CSV file with the header item,threshold_1,... or item,beta_1,...
+    BANK holds item parameters, from gainbook or from another program.
     """
-    keep_apart([bank], [out])
-    suffix = check_suffix(out, ".txt", ".csv", *PICTURE_FILES)
-    items = read_bank(bank, encoding=encoding)
+    question = Question(Rule(**rule), better or "higher")
+    items = read_bank(bank, convention=convention, encoding=encoding)
     pre = items[select(pre_items, items.items)] if pre_items else items
     post = items[select(post_items, items.items)] if post_items else pre
-    rule: dict[str, Any] = {"method": method, "alternative": alternative}
-    extras = []
+    extras, level = list[str | pd.DataFrame](), f"{100 * question.rule.alpha:g}%"
     if length is not None:
         if not (eta and theta):
             raise InputError(
                 "To choose a posttest, give the level with --theta and the change with --eta."
             )
-        post = choose_posttest(
-            post if post_items else items, pre, length, theta=np.c_[list(theta)], eta=eta, **rule
-        )
-        extras.append(f"Chosen posttest: {','.join(post.items)}")
-    if theta and not eta:
+        pool = post if post_items else items
+        post = choose_posttest(pool, pre, length, theta=np.c_[list(theta)], eta=eta, **rule)
+        extras.append(f"Chosen posttest: {', '.join(post.items)}")
+    if theta and not (eta or report):
         raise InputError("--theta is the level for the power. Give the change with --eta.")
     if detectable:
-        critical = (
-            detectable_change(pre, post, **rule)
-            .round(2)
-            .to_string(na_rep="none", float_format="{:g}".format)
+        critical = detectable_change(pre, post, **rule).astype(
+            {"rise_to": "Int64", "fall_to": "Int64"}
         )
-        extras.append(f"The smallest changes that are significant at 5%\n{critical}")
+        extras += [f"The smallest changes that are significant at {level}:", formatted(critical)]
     if eta:
-        levels, changes = theta or np.round(centre(pre.betas)) + np.arange(-3.0, 4), [0.0, *eta]
-        powers = pd.DataFrame(
-            power(np.c_[list(levels)], changes, pre, post, **rule), list(levels), changes
+        powers = power_table(
+            rejection_grid(pre, post, question.rule), theta, [0.0, *eta], pre, post
         )
-        extras.append(
-            f"Size and power at 5%\n{powers.rename_axis(index='theta', columns='eta').round(3)}"
+        extras += [f"Size and power at {level}:", formatted(powers, 3)]
+    draws = np.random.SeedSequence(seed)  # so that the report and the table share them
+    grid = significance_table(
+        pre, post, method=rule["method"], alternative=rule["alternative"], rng=draws
+    )
+
+    def grid_file(suffix: str) -> bytes:
+        if suffix in PICTURE_FILES:
+            return picture_file([partial(plot_significance, grid)], suffix)
+        if suffix in ("", ".txt"):
+            return f"{grid}\n".encode()
+        if suffix == ".tex":
+            return table_file(grid.symbols.mask(grid.p.isna(), "x"), suffix)
+        pairs = all_pairs(grid, pre, post, question)
+        return results_file(pairs if better else pairs.drop(columns="verdict"), suffix)
+
+    def page(_: str) -> bytes:
+        options: dict[str, Any] = (
+            rule | titled(title) | {"better": question.better, "theta": theta, "eta": eta}
         )
-    grid = significance_table(pre, post, rng=seed, **rule)
-    if out is None:
-        extras.insert(0, str(grid))
-    elif suffix == ".csv":
-        write_files({out: results_csv(_pairs(grid, pre, post), index=False)})
-    elif suffix in ("", ".txt"):
-        write_files({out: f"{grid}\n".encode()})
-    else:
-        write_files({out: picture_file([partial(plot_significance, grid)], suffix)})
-    if extras:
-        click.echo("\n\n".join(extras))
+        return table_report(pre, post, rng=draws, **options).html.encode()
+
+    printed = [str(grid)] * (not (out or report)) + [as_text(extras, rows=None)] * bool(extras)
+    deliver(out, grid_file if out else None, "\n\n".join(printed), {report: page})()

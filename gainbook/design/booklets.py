@@ -23,7 +23,7 @@ from ..support.errors import InputError, check_count, counted, listing, located
 from ..support.output import PathLike, guarded, write_files
 
 # %% auto #0
-__all__ = ['ByName', 'Items', 'MAX_BOOKLETS', 'for_each', 'by_name', 'Design', 'check_design']
+__all__ = ['ByName', 'Items', 'MAX_BOOKLETS', 'MAX_DESIGN_ITEMS', 'MAX_PLACES', 'for_each', 'by_name', 'Design', 'check_design']
 
 # %% ../../nbs/design/booklets.ipynb #5085c7e4
 ByName = Mapping[Any, float] | ArrayLike
@@ -66,8 +66,14 @@ def _blocks(items: Items, size: int) -> list[tuple[str, ...]]:
         )
     return [names[start : start + size] for start in range(0, len(names), size)]
 
-# %% ../../nbs/design/booklets.ipynb #9879fac4
-MAX_BOOKLETS = 10_000
+# %% ../../nbs/design/booklets.ipynb #88157208
+MAX_BOOKLETS, MAX_DESIGN_ITEMS, MAX_PLACES = 10_000, 5000, 2_000_000
+
+
+def _check_size(booklets: int, items: int, places: int) -> None:
+    check_count("The number of booklets", booklets, 1, MAX_BOOKLETS)
+    check_count("The number of items in a design", items, 1, MAX_DESIGN_ITEMS)
+    check_count("The booklets' total length", places, 1, MAX_PLACES)
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -85,7 +91,7 @@ class Design:
 
     Examples
     --------
-    >>> design = Design({"B1": ["i1", "i2"], "B2": ["i2", "i3"]}, persons=500)
+    >>> design = gb.Design({"B1": ["i1", "i2"], "B2": ["i2", "i3"]}, persons=500)
     >>> design.items, design.responses
     (('i1', 'i2', 'i3'), 2000.0)
     """
@@ -97,11 +103,12 @@ class Design:
     def __init__(
         self, booklets: Mapping[Any, Items], persons: ByName = 1, groups: Any = None
     ) -> None:
-        contents = {}
-        for name, items in by_name("booklet", booklets).items():
+        given, contents, seen, places = by_name("booklet", booklets), {}, set[str](), 0
+        for name, items in given.items():
             with located(f"Booklet {name}"):
                 contents[name] = item_names(items)
-        check_count("The number of booklets", len(contents), 1, MAX_BOOKLETS)
+            seen.update(contents[name])
+            _check_size(len(given), len(seen), places := places + len(contents[name]))
         names = list(contents)
         sizes = as_floats("persons", for_each("persons", persons, names))
         if not (sound := (sizes > 0) & (sizes < np.inf)).all():
@@ -132,6 +139,7 @@ class Design:
         """One booklet starting at each item, and running on round the circle of items."""
         names = item_names(items)
         check_count("length", length, 2, len(names))
+        _check_size(len(names), len(names), len(names) * length)
         return cls._numbered((names + names)[i : i + length] for i in range(len(names)))
 
     @classmethod
@@ -242,20 +250,27 @@ class Design:
         """Booklet by item, for these items: whether it is given."""
         return self.table()[list(items)].to_numpy() > 0
 
-    def csv(self) -> str:
-        """The text that `to_csv` writes."""
+    def to_frame(self) -> pd.DataFrame:
+        """The design as it is saved, with one row for each item of each booklet."""
         rows = [
             (name, i, item)
             for name, items in self.booklets.items()
             for i, item in enumerate(items, 1)
         ]
         table = pd.DataFrame(rows, columns=["booklet", "position", "item"])
+        table["persons"] = table["booklet"].map(self.persons)
+        return table.assign(group=table["booklet"].map(self.groups)) if self.groups else table
+
+    def csv(self) -> str:
+        """The text that `to_csv` writes."""
+        table = self.to_frame()
         # A third decimal gets a fourth, so that 1.125 cannot be read as thousands.
-        sizes = {n: re.sub(r"(\.\d{3})$", r"\g<1>0", repr(x)) for n, x in self.persons.items()}
-        table["persons"] = [sizes[name].removesuffix(".0") for name in table["booklet"]]
-        if self.groups:
-            table["group"] = guarded(self.groups[name] for name in table["booklet"])
-        table = table.assign(booklet=guarded(table["booklet"]), item=guarded(table["item"]))
+        sizes = {
+            x: re.sub(r"(\.\d{3})$", r"\g<1>0", repr(x)).removesuffix(".0")
+            for x in self.persons.values()
+        }
+        names = {x: guarded(table[x]) for x in ("booklet", "item", "group") if x in table}
+        table = table.assign(persons=table["persons"].map(sizes), **names)
         return table.to_csv(index=False, lineterminator="\n")
 
     def to_csv(self, path: PathLike) -> None:

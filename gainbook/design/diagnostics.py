@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['Diagnosis', 'diagnose_design']
 
-# %% ../../nbs/design/diagnostics.ipynb #0fd98019
+# %% ../../nbs/design/diagnostics.ipynb #d2849094
 from dataclasses import dataclass
-from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -15,10 +14,11 @@ from numpy.typing import ArrayLike
 
 from .booklets import Design, check_design
 from ..support.arrays import Bools, Floats
+from ..support.display import Parts, Shown
 from ..support.errors import counted, listing
 from ..support.graphs import braces, linked_sets
 
-# %% ../../nbs/design/diagnostics.ipynb #cd470035
+# %% ../../nbs/design/diagnostics.ipynb #b74983dd
 def _weakest_side(forms: Bools, persons: Floats) -> tuple[Bools, float]:
     """The smaller side of the weakest cut, and its conductance for a pair over the average."""
     wires = (forms.T * (persons / forms.sum(axis=1))) @ forms
@@ -34,7 +34,7 @@ def _weakest_side(forms: Bools, persons: Floats) -> tuple[Bools, float]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Diagnosis:
+class Diagnosis(Shown):
     """The structure of a design. Printing it gives a summary.
 
     Attributes
@@ -53,6 +53,11 @@ class Diagnosis:
         The booklets that cross that link, and their items on the far side.
     strength : float
         How well a pair of items is joined across it, relative to the average pair.
+
+    Examples
+    --------
+    >>> gb.diagnose_design(gb.Design.item_interlaced("a b c".split(), 2)).exposure.tolist()
+    [2.0, 2.0, 2.0]
     """
 
     parts: tuple[tuple[str, ...], ...]
@@ -64,7 +69,7 @@ class Diagnosis:
     through: tuple[str, ...]
     strength: float
 
-    def __repr__(self) -> str:
+    def _parts(self) -> Parts:
         def span(values: ArrayLike) -> str:
             return listing(
                 dict.fromkeys(
@@ -95,15 +100,20 @@ class Diagnosis:
                 f"meets {counted(len(self.through), 'other item')} ({listing(self.through, 5)}), "
                 f"in {counted(len(self.bridges), 'booklet')} ({listing(self.bridges)})."
             )
-        return "\n".join(fill(line, 79, subsequent_indent="  ") for line in lines)
+        return ["\n".join(lines)]
 
 
 def diagnose_design(design: Design) -> Diagnosis:
     """Connectivity, exposure, pair and position balance, and the weakest link of a design.
 
+    Parameters
+    ----------
+    design : Design
+        The booklets.
+
     Examples
     --------
-    >>> diagnose_design(Design({"B1": ["a", "b"], "B2": ["c", "d"]})).parts
+    >>> gb.diagnose_design(gb.Design({"B1": ["a", "b"], "B2": ["c", "d"]})).parts
     (('a', 'b'), ('c', 'd'))
     """
     check_design(design)

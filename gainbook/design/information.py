@@ -5,12 +5,11 @@
 # %% auto #0
 __all__ = ['Cost', 'Information', 'information', 'cost_of', 'efficiency', 'compare_designs']
 
-# %% ../../nbs/design/information.ipynb #e1b93169
+# %% ../../nbs/design/information.ipynb #d779b5bc
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil
 from numbers import Real
-from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -23,6 +22,7 @@ from ..model.bank import ItemBank, check_bank
 from ..model.information import add_up, columns
 from ..model.steps import Steps, centred, labelled, regular, standard_errors
 from ..support.arrays import Bools, Floats
+from ..support.display import Parts, Shown
 from ..support.errors import InputError, counted, listing, located
 from ..support.graphs import braces, linked_sets
 
@@ -44,9 +44,9 @@ def _link_notes(forms: Bools, items: tuple[str, ...], setting: Setting) -> list[
         f"{apart} The link between them rests on equal populations, which the answers cannot check."
     ]
 
-# %% ../../nbs/design/information.ipynb #1831c848
+# %% ../../nbs/design/information.ipynb #0144e9ef
 @dataclass(frozen=True, eq=False, repr=False)
-class Information:
+class Information(Shown):
     """What a design is expected to tell about a bank, from all of its persons.
 
     Attributes
@@ -63,6 +63,13 @@ class Information:
         What the figures rest on.
     populations : DataFrame
         The mean and standard deviation that were assumed, by group.
+
+    Examples
+    --------
+    >>> bank = gb.fischer_forms()[0]
+    >>> design = gb.Design.item_interlaced(bank.items, 4).with_persons(100)
+    >>> gb.information(design, bank).sample_size(0.2)
+    8180
     """
 
     matrix: pd.DataFrame
@@ -94,7 +101,7 @@ class Information:
         weights = np.where(inside, 1 / inside.sum(), -1 / (~inside).sum())
         return float(np.sqrt(weights @ self.cov.to_numpy() @ weights))
 
-    def __repr__(self) -> str:
+    def _parts(self) -> Parts:
         design, errors = self.design, np.sqrt(self.cov.to_numpy().diagonal())
         item, step = self.cov.index[int(errors.argmax())]
         lines = [
@@ -109,7 +116,7 @@ class Information:
             f"standard errors from {errors.min():.3g} to {errors.max():.3g} "
             f"(item {item}, step {step})",
         ]
-        return "\n".join([*lines, *(fill(note, 79) for note in self.notes)])
+        return ["\n".join(lines), *self.notes]
 
 
 def _covariance(matrix: Floats, gross: Floats, steps: Steps) -> Floats:
@@ -150,8 +157,8 @@ def information(
 
     Examples
     --------
-    >>> bank = ItemBank.from_thresholds({i: [0] for i in range(18)})
-    >>> info = information(Design.item_interlaced(bank.items, 6).with_persons(100), bank)
+    >>> bank = gb.ItemBank.from_thresholds({i: [0] for i in range(18)})
+    >>> info = gb.information(gb.Design.item_interlaced(bank.items, 6).with_persons(100), bank)
     >>> round(1000 * info.standardized_det / info.design.responses, 2)
     8.11
     """
@@ -188,7 +195,7 @@ def information(
         method,
     )
 
-# %% ../../nbs/design/information.ipynb #7fcb55fd
+# %% ../../nbs/design/information.ipynb #fa1e328c
 Cost = str | Mapping[str, float]
 
 
@@ -217,6 +224,14 @@ def efficiency(info: Information, other: Information, cost: Cost = "response") -
         On the same items. They may differ in design, in method, or in both.
     cost : "response", "person" or mapping
         What is paid for, or a price for each, as in ``{"person": 10, "response": 1}``.
+
+    Examples
+    --------
+    >>> bank = gb.fischer_forms()[0]
+    >>> design = gb.Design.item_interlaced(bank.items, 4).with_persons(100)
+    >>> cml, mml = (gb.information(design, bank, method=m) for m in ("cml", "mml"))
+    >>> round(gb.efficiency(cml, mml), 2)
+    0.85
     """
     if not (isinstance(info, Information) and isinstance(other, Information)):
         raise InputError("efficiency compares two results of gb.information.")
@@ -239,9 +254,25 @@ def compare_designs(
 ) -> pd.DataFrame:
     """Both criteria for each of several named designs, and their efficiency against the first.
 
-    The arguments are those of `information` and `efficiency`. `det_efficiency` is (44), and
-    `variance_efficiency` is its counterpart for one over the mean variance. Any notes on
-    the designs are in the result's ``attrs["notes"]``.
+    `det_efficiency` is (44), and `variance_efficiency` is its counterpart for one over the mean
+    variance. Any notes on the designs are in the result's ``attrs["notes"]``.
+
+    Parameters
+    ----------
+    designs : mapping
+        Each design by its name.
+    bank, method, mean, sd
+        As for `information`.
+    cost
+        As for `efficiency`.
+
+    Examples
+    --------
+    >>> bank = gb.fischer_forms()[0]
+    >>> design = gb.Design.item_interlaced(bank.items, 4).with_persons(100)
+    >>> both = {"complete": gb.Design.complete(bank.items), "halves": design}
+    >>> gb.compare_designs(both, bank)["det_efficiency"].round(2).tolist()
+    [1.0, 0.81]
     """
     if not isinstance(designs, Mapping) or not designs:
         raise InputError("Give the designs by name, as in {'current': design}.")

@@ -147,7 +147,7 @@ class _Walker:
         self.layout[where], self.places[where], self.blocks[where] = new, places, blocks
         self._refresh()
 
-# %% ../../nbs/design/search.ipynb #003dfd2d
+# %% ../../nbs/design/search.ipynb #f457d22e
 _HOT, _COLD, _BATCH = 0.1, 0.005, 48
 
 
@@ -245,8 +245,8 @@ def optimize_design(
 
     Examples
     --------
-    >>> bank = ItemBank.from_thresholds({item: [0] for item in "abcdefg"})
-    >>> design = optimize_design(bank, booklets=7, length=3, effort=0.2, rng=1)
+    >>> bank = gb.ItemBank.from_thresholds({item: [0] for item in "abcdefg"})
+    >>> design = gb.optimize_design(bank, booklets=7, length=3, effort=0.2, rng=1)
     >>> table = design.table() > 0
     >>> int((table["a"] & table["b"]).sum())  # every pair meets once
     1

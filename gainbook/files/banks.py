@@ -5,34 +5,46 @@
 # %% auto #0
 __all__ = ['read_bank']
 
-# %% ../../nbs/files/banks.ipynb #3595a4b3
+# %% ../../nbs/files/banks.ipynb #60a8798b
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from .tables import TextTable, key, open_table
+from .conventions import CONVENTIONS
+from .exports import is_export, read_export
+from .grids import DATA_SETS, WORKBOOKS
+from .listings import read_listing
+from .names import key
+from .tables import Table, open_table, reading
+from .text import read_text
 from ..model.answers import as_number
 from ..model.bank import ItemBank
 from ..model.steps import Steps, labelled
-from ..support.errors import InputError, listing, located
+from ..support.errors import InputError, check_choice, listing
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/banks.ipynb #b7b18cc9
+# %% ../../nbs/files/banks.ipynb #5201b281
 _PARAMETER = re.compile(r"(threshold|beta)[ _.]?(\d+)")
 _FOREIGN = re.compile(
     r"(.*[ _.])?(location|difficulty|measure|slope|discrimination|guessing)s?|a1?|b|alpha"
 )
 
 
-def _parameter_columns(table: TextTable) -> tuple[str, int, list[str]]:
+def _is_own(names: list[str]) -> bool:
+    return "item" in map(key, names) and any(_PARAMETER.fullmatch(key(n)) for n in names)
+
+
+def _parameter_columns(table: Table) -> tuple[str, int, list[str]]:
     """The convention, the first category, and the columns in order."""
     if foreign := [name for name in table.names if _FOREIGN.fullmatch(key(name))]:
         raise InputError(
             f"The column {listing(foreign)} leaves it unclear what the other numbers mean. A bank "
             "holds partial credit parameters with slope 1, each with the item's location "
-            "already added. If these are such, remove that column."
+            "already added. If these are such, remove that column. If the thresholds are relative "
+            "to the location, give the convention 'relative'."
         )
     found = sorted((m[1], int(m[2]), n) for n in table.names if (m := _PARAMETER.fullmatch(key(n))))
     kind, names = found[0][0], [name for _, _, name in found]
@@ -55,7 +67,7 @@ def _check_summary_rows(parameters: pd.DataFrame) -> None:
             raise InputError(f"The row {name!r} sums up the others, and is no item. Remove it.")
 
 
-def _covariance(table: TextTable, rows: pd.Index, bank: ItemBank) -> pd.DataFrame | None:
+def _covariance(table: Table, rows: pd.Index, bank: ItemBank) -> pd.DataFrame | None:
     """Column cov_A_ITEM_B pairs step A of a row's item with step B of ITEM."""
     spelling = {
         key(name): name for name in table.names if re.fullmatch(r"(?s)cov_\d+_.+_\d+", key(name))
@@ -80,39 +92,67 @@ def _covariance(table: TextTable, rows: pd.Index, bank: ItemBank) -> pd.DataFram
     return labelled(bank, steps, matrix)
 
 
-def read_bank(path: PathLike, *, encoding: str = "utf-8") -> ItemBank:
-    """Read item parameters from a CSV file, as `ItemBank.to_csv` writes them.
+def _read_own(table: Table, convention: str | None) -> ItemBank:
+    kind, start, columns = _parameter_columns(table)
+    if convention not in (None, f"{kind}s"):
+        raise InputError(f"The header says that these are {kind}s, not {convention!r}.")
+    names = next(name for name in table.names if key(name) == "item")
+    cells = table.read([names, *columns], ragged=True).map(str.strip)
+    cells = cells[(cells != "").any(axis=1)]
+    values = cells[columns].map(as_number).to_numpy(float)
+    for row, column in np.argwhere(values == np.inf)[:1]:
+        raise InputError(
+            f"Row {cells.index[row]}, {columns[column]}: {cells.iat[row, column + 1]!r} is "
+            "not a number. An unused category is written as a beta of -inf."
+        )
+    parameters = pd.DataFrame(values, unguarded(cells.iloc[:, 0]))
+    if kind == "threshold":
+        bank = ItemBank.from_thresholds(parameters)
+    else:
+        bank = ItemBank.from_betas(parameters, start=start)
+    return replace(bank, cov=_covariance(table, cells.index, bank))
+
+
+def read_bank(
+    path: PathLike, *, convention: str | None = None, encoding: str | None = None
+) -> ItemBank:
+    """Read item parameters, as gainbook or another program saved them.
 
     Parameters
     ----------
     path : str or Path
-        A file with one row an item, and the header ``item,threshold_1,...`` or
-        ``item,beta_1,...``. Cells past an item's last step are empty.
-    encoding : str
-        The file's text encoding.
+        A table with the header ``item,threshold_1,...`` or ``item,beta_1,...``; an export of
+        eRm, psychotools, dexter, TAM or mirt; a ConQuest show file; or a Winsteps IFILE or ISFILE.
+    convention : {"thresholds", "relative", "cumulative", "betas", "thurstonian"}, optional
+        What the numbers are. It is needed only if the file does not say, and is refused if the
+        file says otherwise.
+    encoding : str, optional
+        As for `read_answers`.
+
+    Examples
+    --------
+    >>> _ = Path("erm.csv").write_text(",x\\nbeta sleep.c1,1\\nbeta sleep.c2,-1\\n")
+    >>> gb.read_bank("erm.csv").thresholds.loc["sleep"].tolist()
+    [-1.0, 2.0]
     """
-
-    def is_header(names: list[str]) -> bool:
-        return "item" in map(key, names) and any(_PARAMETER.fullmatch(key(n)) for n in names)
-
-    with located(str(path)):
-        table = open_table(path, encoding, is_header, "item with threshold_1 or beta_1")
-        kind, start, columns = _parameter_columns(table)
-        cells = table.read(
-            [next(name for name in table.names if key(name) == "item"), *columns], ragged=True
+    if convention is not None:
+        check_choice("convention", convention, CONVENTIONS)
+    with reading(path):
+        if Path(path).suffix.lower() not in WORKBOOKS + DATA_SETS and Path(path).is_file():
+            if bank := read_listing(read_text(Path(path), encoding)[0]):
+                if convention not in (None, "thresholds", "relative"):
+                    raise InputError(
+                        f"The file says what it holds, and that is not {convention!r}."
+                    )
+                return bank
+        expected = (
+            "item with threshold_1 or beta_1, or the columns of a program that gainbook knows"
         )
-        cells = cells.map(str.strip)
-        cells = cells[(cells != "").any(axis=1)]
-        values = cells[columns].map(as_number).to_numpy(float)
-        for row, column in np.argwhere(values == np.inf)[:1]:
-            raise InputError(
-                f"Row {cells.index[row]}, {columns[column]}: {cells.iat[row, column + 1]!r} is "
-                "not a number. An unused category is written as a beta of -inf."
-            )
-        parameters = pd.DataFrame(values, unguarded(cells.iloc[:, 0]))
-        _check_summary_rows(parameters)
-        if kind == "threshold":
-            bank = ItemBank.from_thresholds(parameters)
-        else:
-            bank = ItemBank.from_betas(parameters, start=start)
-        return replace(bank, cov=_covariance(table, cells.index, bank))
+        table = open_table(path, encoding, lambda x: _is_own(x) or is_export(x), expected)
+        located = "location" in map(key, table.names)
+        own = _is_own(table.names) and not (
+            is_export(table.names) and (located or convention == "relative")
+        )
+        bank = _read_own(table, convention) if own else read_export(table, convention)
+        _check_summary_rows(bank.to_frame())
+        return bank

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..model.bank import ItemBank
 
-# %% ../../nbs/files/examples.ipynb #92832be7
+# %% ../../nbs/files/examples.ipynb #094b5e54
 def _read(name: str) -> pd.DataFrame:
     with (files("gainbook") / "data" / name).open("rb") as stream:
         return pd.read_csv(stream)
@@ -23,20 +23,20 @@ def fischer_forms() -> tuple[ItemBank, ItemBank]:
 
     Examples
     --------
-    >>> [form.max_score for form in fischer_forms()]
+    >>> [form.max_score for form in gb.fischer_forms()]
     [17, 17]
     """
     table = _read("self_assertiveness.csv").set_index("item")
     bank = ItemBank.from_betas(table.filter(like="beta"))
     return bank[table.index[table["pretest"] == 1]], bank[table.index[table["posttest"] == 1]]
 
-# %% ../../nbs/files/examples.ipynb #430390d3
+# %% ../../nbs/files/examples.ipynb #10ff6d48
 def nhanes_phq9() -> pd.DataFrame:
     """Real PHQ-9 answers from NHANES 2017-2018, person by item, scored 0 to 3.
 
     Examples
     --------
-    >>> nhanes_phq9().shape
+    >>> gb.nhanes_phq9().shape
     (5093, 9)
     """
     return _read("nhanes_phq9.csv")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_clusters', 'read_design']
 
-# %% ../../nbs/files/layouts.ipynb #d597d876
+# %% ../../nbs/files/layouts.ipynb #2b50d092
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 
 from ..design.booklets import Design, Items
-from .tables import find, key, open_table, tidy
+from .names import key, respelled, tidy
+from .tables import open_table, reading
 from ..model.answers import as_number
 from ..model.bank import item_names
-from ..support.errors import InputError, listing, located
+from ..support.errors import InputError, listing
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/layouts.ipynb #ea78fb01
+# %% ../../nbs/files/layouts.ipynb #54ec09e4
 _ROLES = {
     "booklet": ("booklet", "bookletid", "bookid", "form"),
     "item": ("item", "itemid"),
@@ -39,7 +40,7 @@ def _roles(names: list[str]) -> dict[str, str]:
     return {role: columns[0] for role, columns in found.items() if columns}
 
 
-def _rows(path: PathLike, encoding: str, *needed: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _rows(path: PathLike, encoding: str | None, *needed: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A file's rows: the columns that have a role, under its name, and the other columns."""
 
     def is_header(names: list[str]) -> bool:
@@ -103,12 +104,12 @@ def _lists(rows: pd.DataFrame, owner: str, member: str) -> dict[str, list[str]]:
     return lists
 
 
-def read_clusters(path: PathLike, encoding: str = "utf-8") -> dict[str, list[str]]:
+def read_clusters(path: PathLike, encoding: str | None = None) -> dict[str, list[str]]:
     """The items of each cluster, from a file with the columns cluster and item."""
-    with located(str(path)):
+    with reading(path):
         return _lists(_rows(path, encoding, "cluster", "item")[0], "cluster", "item")
 
-# %% ../../nbs/files/layouts.ipynb #32c2eda6
+# %% ../../nbs/files/layouts.ipynb #c543336f
 def _marks(rows: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
     words = {"x": 1.0, "y": 1.0, "yes": 1.0, "✓": 1.0, "n": 0.0, "no": 0.0, "-": 0.0}
     marks = cells.map(lambda cell: words.get(key(cell), as_number(cell))).astype(float)
@@ -133,9 +134,9 @@ def read_design(
     path: PathLike,
     *,
     clusters: PathLike | Mapping[Any, Items] | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
 ) -> Design:
-    """Read a booklet design from a CSV file.
+    """Read a booklet design from a CSV file or a workbook.
 
     Parameters
     ----------
@@ -145,12 +146,18 @@ def read_design(
         may have the columns ``persons`` and ``group``.
     clusters : path or mapping, optional
         The items of each cluster. Without it, clusters are read as if they were items.
-    encoding : str
-        The files' text encoding.
+    encoding : str, optional
+        As for `read_answers`.
+
+    Examples
+    --------
+    >>> _ = Path("layout.csv").write_text("booklet,a,b,c\\nB1,x,x,\\nB2,,x,x\\n")
+    >>> gb.read_design("layout.csv").booklets["B2"]
+    ('b', 'c')
     """
     if clusters is not None and not isinstance(clusters, Mapping):
         clusters = read_clusters(clusters, encoding)
-    with located(str(path)):
+    with reading(path):
         rows, others = _rows(path, encoding, "booklet")
         if "design" in rows and rows["design"].nunique() > 1:
             raise InputError(
@@ -182,5 +189,5 @@ def read_design(
         if clusters is None or member == "item":
             return design
         names = [str(name) for name in clusters]
-        outline = {b: [find(c, names) for c in parts] for b, parts in design.booklets.items()}
+        outline = {b: respelled(parts, names) for b, parts in design.booklets.items()}
         return Design.from_clusters(outline, clusters, persons, groups)

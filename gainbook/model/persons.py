@@ -18,7 +18,7 @@ from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError, check_choice
 from ..support.roots import find_roots
 
-# %% ../../nbs/model/persons.ipynb #21e8e870
+# %% ../../nbs/model/persons.ipynb #ab246f7b
 def _cumulants(betas: Floats, theta: Floats) -> Floats:
     """The first four cumulants of the score. `betas` may have a leading axis, like `theta`."""
     p, scores = np.exp(log_probabilities(betas, theta)[0]), np.arange(betas.shape[-1])
@@ -34,16 +34,23 @@ def _cumulants(betas: Floats, theta: Floats) -> Floats:
 def information_curve(bank: ItemBank, theta: ArrayLike) -> Floats:
     """The test information at each level: one over the squared standard error of measurement.
 
+    Parameters
+    ----------
+    bank : ItemBank
+        The form.
+    theta : float or array
+        The levels.
+
     Examples
     --------
-    >>> print(information_curve(ItemBank.from_thresholds({"a": [0], "b": [0]}), 0))
+    >>> print(gb.information_curve(gb.ItemBank.from_thresholds({"a": [0], "b": [0]}), 0))
     0.5
     """
     check_bank("bank", bank)
     information: Floats = _cumulants(bank.betas, as_levels(theta))[1]
     return information
 
-# %% ../../nbs/model/persons.ipynb #006bba5a
+# %% ../../nbs/model/persons.ipynb #60126e69
 def solve_levels(betas: Floats, forms: Bools, scores: Floats, weighted: bool = False) -> Floats:
     """The estimate for each form and score. Unweighted, the score must not be extreme."""
     items, padded = slots(forms), with_blank(betas)
@@ -109,7 +116,7 @@ def person_estimates(
 
     Examples
     --------
-    >>> table = person_estimates(ItemBank.from_thresholds({"a": [0], "b": [0]}))
+    >>> table = gb.person_estimates(gb.ItemBank.from_thresholds({"a": [0], "b": [0]}))
     >>> table.theta.round(3).tolist()[::2]
     [-1.609, 1.609]
     """
@@ -121,11 +128,22 @@ def person_estimates(
     theta, se = estimates(bank.betas, np.ones((len(scores), len(bank)), bool), scores, method)
     return pd.DataFrame({"theta": theta, "se": se}, pd.Index(scores, name="score"))
 
-# %% ../../nbs/model/persons.ipynb #be5000ed
+# %% ../../nbs/model/persons.ipynb #03ba46b1
 def separation_reliability(responses: Answers, bank: ItemBank, method: str = "wle") -> float:
     """One less the mean squared standard error over the variance of the person estimates.
 
     With `method="ml"`, people with an extreme score are left out.
+
+    Parameters
+    ----------
+    responses, bank, method
+        As for `person_estimates`.
+
+    Examples
+    --------
+    >>> answers = gb.nhanes_phq9()
+    >>> round(gb.separation_reliability(answers, gb.calibrate(answers).bank), 2)
+    0.41
     """
     theta, se = person_estimates(bank, method, responses=responses).to_numpy().T
     theta, se = theta[np.isfinite(theta)], se[np.isfinite(theta)]

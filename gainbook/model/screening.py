@@ -206,7 +206,7 @@ def _opposed(values: Ints, betas: Floats, among: Bools, rows_a_person: float) ->
     opposed: Bools = (people > 29.999) & (z < cut) & (r < -0.1)
     return opposed
 
-# %% ../../nbs/model/screening.ipynb #94bf6c7b
+# %% ../../nbs/model/screening.ipynb #ad6da63b
 def _correlations(values: Ints) -> Floats:
     deviations = _deviations(values, values >= 0)
     correlations = deviations.T @ deviations
@@ -248,6 +248,6 @@ def check_direction(responses: Responses, bank: ItemBank, rows_a_person: float =
         raise InputError(
             f"These items run against the rest: {listing(names, most=50)}. People who score "
             "high on the others score low on them. Reverse whichever set is worded the other "
-            "way round, with score(reverse=...) or --reverse. If the scoring is right, confirm "
+            "way round, with reverse= or --reverse. If the scoring is right, confirm "
             "it with trust=['direction'] or --trust-direction."
         )

@@ -15,7 +15,7 @@ from .symmetric import as_levels
 from ..support.arrays import Seed, as_generator, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/simulation.ipynb #d4f4d81f
+# %% ../../nbs/model/simulation.ipynb #410f78cc
 def simulate(bank: ItemBank, theta: ArrayLike, *, rng: Seed = None) -> pd.DataFrame:
     """Draw answers from the partial credit model.
 
@@ -36,7 +36,7 @@ def simulate(bank: ItemBank, theta: ArrayLike, *, rng: Seed = None) -> pd.DataFr
 
     Examples
     --------
-    >>> simulate(ItemBank.from_thresholds({"a": [0], "b": [-1, 1]}), [-40, 40], rng=1)
+    >>> gb.simulate(gb.ItemBank.from_thresholds({"a": [0], "b": [-1, 1]}), [-40, 40], rng=1)
        a  b
     0  0  0
     1  1  2

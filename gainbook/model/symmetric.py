@@ -80,7 +80,7 @@ def log_gammas(betas: Floats, forms: Bools | None = None) -> Floats:
     result += log_denominators[items].sum(axis=1)[:, None] - origin * np.arange(top + 1)
     return result
 
-# %% ../../nbs/model/symmetric.ipynb #5778178f
+# %% ../../nbs/model/symmetric.ipynb #4473a504
 def score_distribution(bank: ItemBank, theta: ArrayLike) -> Floats:
     """The probability of each total score.
 
@@ -98,7 +98,7 @@ def score_distribution(bank: ItemBank, theta: ArrayLike) -> Floats:
 
     Examples
     --------
-    >>> score_distribution(ItemBank.from_thresholds({"a": [0], "b": [0]}), 0).round(2)
+    >>> gb.score_distribution(gb.ItemBank.from_thresholds({"a": [0], "b": [0]}), 0).round(2)
     array([0.25, 0.5 , 0.25])
     """
     check_bank("bank", bank)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['DESIGN_PICTURES', 'plot_design']
 
-# %% ../../nbs/report/designs.ipynb #e0127c16
+# %% ../../nbs/report/designs.ipynb #360d60d7
 DESIGN_PICTURES = ("booklets", "exposure", "pairs", "positions")
 
 
@@ -53,6 +53,10 @@ def plot_design(design: Design, kind: str = "booklets", ax: Axes | None = None) 
         each item at each position.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
+
+    Examples
+    --------
+    >>> ax = gb.plot_design(gb.Design.item_interlaced(range(12), 4), "pairs")
     """
     check_choice("kind", kind, DESIGN_PICTURES)
     ax = axes(ax)

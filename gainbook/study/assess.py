@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['assess_change', 'assess_waves']
 
-# %% ../../nbs/study/assess.ipynb #6471c04c
+# %% ../../nbs/study/assess.ipynb #4a0a3bcf
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -26,9 +26,9 @@ from .occasions import Study, match, prepare
 from .results import Assessment, Waves
 from .verdicts import Question, verdicts
 from ..support.arrays import Ints, Seed, as_generator
-from ..support.errors import InputError, check_choice, counted, listing, located
+from ..support.errors import InputError, check_choice, counted, listing, located, person_name
 
-# %% ../../nbs/study/assess.ipynb #a7f1ecc9
+# %% ../../nbs/study/assess.ipynb #1700e16c
 @dataclass(frozen=True, eq=False)
 class _Options:
     """The keywords of `assess_change` that concern one comparison."""
@@ -89,7 +89,8 @@ def _remarks(
     study: Study, unpaired: tuple[pd.Index, pd.Index], total: int, partial: int, stuck: int
 ) -> list[str]:
     only = [
-        f"{counted(len(ids), 'person', 'people')} with only a {occasion} ({listing(ids, 5)})"
+        f"{counted(len(ids), 'person', 'people')} with only a {occasion} "
+        f"({listing(ids.map(person_name), 5)})"
         for ids, occasion in zip(unpaired, ("pretest", "posttest"), strict=True)
         if len(ids)
     ]
@@ -161,19 +162,12 @@ def _compare(study: Study, i: int, j: int, options: _Options) -> Assessment:
         stuck,
     )
     persons = pd.concat(tables, axis=1).set_axis(people)
+    notes = [*remarks, *notes, *study.notes]
     return Assessment(
-        persons,
-        study.bank,
-        study.calibration,
-        study.drift,
-        unpaired,
-        (*remarks, *notes, *study.notes),
-        question,
-        arms,
-        "common" in include,
+        persons, unpaired, tuple(notes), question, study, rows, arms, "common" in include
     )
 
-# %% ../../nbs/study/assess.ipynb #10bfcb04
+# %% ../../nbs/study/assess.ipynb #c6fab133
 def assess_change(
     pre_responses: Answers,
     post_responses: Answers,
@@ -235,10 +229,10 @@ def assess_change(
 
     Examples
     --------
-    >>> bank = ItemBank.from_thresholds({item: [0] for item in "abcde"})
+    >>> bank = gb.ItemBank.from_thresholds({item: [0] for item in "abcde"})
     >>> before = pd.DataFrame(0, index=["p1", "p2"], columns=list("abcde"))
     >>> after = before.add([1, 0], axis=0)
-    >>> assess_change(before, after, bank).persons["verdict"].tolist()
+    >>> gb.assess_change(before, after, bank).persons["verdict"].tolist()
     ['improved', 'no information']
     """
     options = _Options(
@@ -281,6 +275,14 @@ def assess_waves(
         Compare each wave with the first, or with the one before it.
     bank, forms, trust, **options
         As for `assess_change`. An adjustment or a reference applies to each comparison alone.
+
+    Examples
+    --------
+    >>> bank, rng = gb.fischer_forms()[0], np.random.default_rng(1)
+    >>> theta = rng.normal(size=100)
+    >>> waves = {week: gb.simulate(bank, theta + week / 4, rng=rng) for week in (0, 4, 8)}
+    >>> list(gb.assess_waves(waves, bank, against="previous").comparisons)
+    [(0, 4), (4, 8)]
     """
     check_choice("against", against, ["baseline", "previous"])
     if not isinstance(waves, Mapping) or len({str(name) for name in waves}) < max(2, len(waves)):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Study', 'match', 'prepare']
 
-# %% ../../nbs/study/occasions.ipynb #98d8689a
+# %% ../../nbs/study/occasions.ipynb #f3ecc1fd
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -21,9 +21,9 @@ from ..model.bank import ItemBank, check_bank
 from ..model.screening import check_direction, check_lowest, check_possible
 from ..model.symmetric import log_gammas
 from ..support.arrays import Floats, Ints
-from ..support.errors import InputError, check_choice, listing, located
+from ..support.errors import InputError, check_choice, listing, located, person_name
 
-# %% ../../nbs/study/occasions.ipynb #2191b4ea
+# %% ../../nbs/study/occasions.ipynb #94dd2be1
 def _occasion(answers: Answers, bank: ItemBank | None) -> tuple[pd.Index, Responses]:
     """The people and the checked scores of one occasion."""
     table = as_table(answers)
@@ -36,8 +36,8 @@ def _occasion(answers: Answers, bank: ItemBank | None) -> tuple[pd.Index, Respon
     if not people.is_unique:
         raise InputError(
             f"There is more than one row for {people.name or 'person'} "
-            f"{listing(people[people.duplicated()].unique())}. Decide which row is right, "
-            "and remove the others."
+            f"{listing(map(person_name, people[people.duplicated()].unique()))}. "
+            "Decide which row is right, and remove the others."
         )
     return people, Responses.of(table)
 
@@ -130,7 +130,7 @@ def _notes(
         ]
     return notes
 
-# %% ../../nbs/study/occasions.ipynb #3f1898ab
+# %% ../../nbs/study/occasions.ipynb #cafbb46c
 @dataclass(frozen=True, eq=False)
 class Study:
     """The stacked rows of all occasions, on one bank."""
@@ -144,6 +144,7 @@ class Study:
     calibration: Calibration | None
     drift: pd.DataFrame | None
     notes: list[str]
+    adaptive: bool
 
     def pairs(self, rows: tuple[Ints, Ints]) -> ScorePairs:
         return ScorePairs(
@@ -201,7 +202,6 @@ def prepare(
         if "lowest" not in trust and len(own.values) >= 10 and not own.counts[:, :1].any():
             with located(name[:1].upper() + name[1:]):
                 check_lowest(own.on(bank.items), bank)
-    notes = _notes(bank, fit, drift, adaptive=varied or forms == "adaptive")
-    return Study(
-        names, people, starts, rows, bank, log_gammas(bank.betas, rows.forms[0]), fit, drift, notes
-    )
+    adaptive = varied or forms == "adaptive"
+    notes, log_gamma = _notes(bank, fit, drift, adaptive), log_gammas(bank.betas, rows.forms[0])
+    return Study(names, people, starts, rows, bank, log_gamma, fit, drift, notes, adaptive)

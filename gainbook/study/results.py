@@ -5,12 +5,11 @@
 # %% auto #0
 __all__ = ['Assessment', 'Waves']
 
-# %% ../../nbs/study/results.ipynb #fc0714ec
-from collections.abc import Callable
+# %% ../../nbs/study/results.ipynb #7da123dd
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
-from functools import cached_property
-from textwrap import fill
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -24,19 +23,18 @@ from ..change.means import mean_change
 from ..change.reference import RetestReference
 from ..model.bank import ItemBank
 from .extras import agreement
+from .occasions import Study
 from .verdicts import Question
+from ..support.arrays import Ints
+from ..support.display import Parts, Shown, formatted
 from ..support.errors import InputError, counted
 
-# %% ../../nbs/study/results.ipynb #70a2cb69
-def _text(table: pd.DataFrame) -> str:
-    formats: dict[Any, Callable[[float], str]] = {
-        name: lambda p: "<.001" if p < 0.0005 else f"{p:.3f}" for name in ("p", "p_alike")
-    }
-    return table.to_string(formatters=formats, float_format="{:.2f}".format, na_rep="")
+# %% ../../nbs/study/results.ipynb #673eb98f
+_COLUMNS = ("n", "eta", "low", "high", "p", "p_alike")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Assessment:
+class Assessment(Shown):
     """Each person's change between two occasions. Printing it gives a summary.
 
     Attributes
@@ -54,125 +52,136 @@ class Assessment:
         The people with a row at the pretest only, and at the posttest only.
     notes : tuple of str
         What a reader of the verdicts should know.
+
+    Examples
+    --------
+    >>> bank, rng = gb.fischer_forms()[0], np.random.default_rng(1)
+    >>> theta = rng.normal(size=100)
+    >>> before, after = (gb.simulate(bank, theta + eta, rng=rng) for eta in (0, 2))
+    >>> result = gb.assess_change(before, after, bank)
+    >>> result.counts["improved"], list(result.persons)[2:6]
+    (46, ['eta', 'low', 'high', 'p'])
     """
 
     persons: pd.DataFrame
-    bank: ItemBank
-    calibration: Calibration | None
-    drift: pd.DataFrame | None
     unpaired: tuple[pd.Index, pd.Index]
     notes: tuple[str, ...]
-    _question: Question
-    _arms: dict[str, ScorePairs]
+    question: Question
+    study: Study
+    places: tuple[Ints, Ints]
+    """Each person's two rows in the study."""
+    arms: dict[str, ScorePairs]
     """The people with answers on both occasions, with the control first."""
-    _show_common: bool
+    show_common: bool
+
+    @property
+    def bank(self) -> ItemBank:
+        return self.study.bank
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return self.study.calibration
+
+    @property
+    def drift(self) -> pd.DataFrame | None:
+        return self.study.drift
 
     @property
     def reference(self) -> RetestReference | None:
         """The untreated change against which the verdicts are given, if any."""
-        return self._question.reference
+        return self.question.reference
 
     @property
     def counts(self) -> dict[str, int]:
         """The number of people with each verdict."""
         found = self.persons["verdict"].value_counts()
-        return {verdict: int(found.get(verdict, 0)) for verdict in self._question.words}
+        return {verdict: int(found.get(verdict, 0)) for verdict in self.question.words}
 
     @property
     def agreement(self) -> pd.DataFrame:
         """The verdicts against the usual indices. It needs ``include=["classical"]``."""
         if "z" not in self.persons:
             raise InputError("To compare with the usual indices, pass include=['classical'].")
-        return agreement(self.persons, self._question)
+        return agreement(self.persons, self.question)
 
     def _by_arm(
-        self, alone: Callable[[str], Any], versus: Callable[[str, str], Any]
+        self, alone: Callable[[str], Sequence[float]], versus: Callable[[str, str], Sequence[float]]
     ) -> pd.DataFrame:
-        control, *others = self._arms
-        jobs = [(name, alone, (name,)) for name in self._arms]
-        rows = {}
-        for label, job, arms in jobs + [
-            (f"{name} - {control}", versus, (control, name)) for name in others
-        ]:
-            rows[label] = [
-                sum(len(self._arms[name]) for name in arms),
-                np.nan,
-                np.nan,
-                np.nan,
-                np.nan,
-            ]
-            if all(len(self._arms[name]) for name in arms):
-                with suppress(InputError, KeyError):
-                    rows[label][1:] = job(*arms)
-        names = ["n", "eta", "low", "high", "p", "p_alike"]
-        return pd.DataFrame(
-            [dict(zip(names, row, strict=False)) for row in rows.values()], list(rows)
-        )
+        control, *others = self.arms
+        jobs = {name: (partial(alone, name), [name]) for name in self.arms}
+        jobs |= {f"{x} - {control}": (partial(versus, control, x), [control, x]) for x in others}
+        rows = []
+        for job, arms in jobs.values():
+            sizes, values = [len(self.arms[name]) for name in arms], [np.nan] * 4
+            if all(sizes):
+                with suppress(InputError):
+                    values = list(job())
+            rows.append(dict(zip(_COLUMNS, [sum(sizes), *values], strict=False)))
+        return pd.DataFrame(rows, list(jobs))
 
     @property
     def _group_rule(self) -> Rule:
-        return Rule(alternative=self._question.rule.alternative, alpha=self._question.rule.alpha)
+        return Rule(alternative=self.question.rule.alternative, alpha=self.question.rule.alpha)
 
     @cached_property
     def means(self) -> pd.DataFrame:
         """The mean change of each arm, and the differences. It allows people to differ."""
-        found = {}
-
-        def alone(name: str) -> list[float]:
-            found[name] = mean_change(self._arms[name])
-            return found[name].test(self._group_rule)
-
-        return self._by_arm(alone, lambda a, b: (found[b] - found[a]).test(self._group_rule))
+        mean, rule = cache(lambda name: mean_change(self.arms[name])), self._group_rule
+        return self._by_arm(
+            lambda a: mean(a).test(rule), lambda a, b: (mean(b) - mean(a)).test(rule)
+        )
 
     @cached_property
     def common(self) -> pd.DataFrame:
         """The same table for an exact common change, with `p_alike` for that assumption."""
-        arms, rule = self._arms, self._group_rule
+        arms, rule = self.arms, self._group_rule
         return self._by_arm(
             lambda name: astuple(common_change(arms[name], rule)),
             lambda a, b: common_difference(arms[a], arms[b], rule),
         )
 
-    def _count_table(self) -> str:
-        if "arm" not in self.persons:
-            return "\n".join(f"{n:>9,} {verdict}" for verdict, n in self.counts.items())
-        table = pd.crosstab(self.persons["verdict"].to_numpy(), self.persons["arm"].to_numpy())
-        table = table.reindex(self._question.words, fill_value=0).rename_axis(
-            index=None, columns="arm"
-        )
-        return pd.concat([table, table.sum(axis=1).rename("(all)")], axis=1).to_string()
+    @property
+    def _has_means(self) -> bool:
+        """Whether there are enough people to show a mean."""
+        return max(map(len, self.arms.values())) >= 10 and bool(self.means["eta"].notna().any())
 
-    def _groups(self) -> list[str]:
-        parts, level = [], f"{100 - 100 * self._question.rule.alpha:g}%"
-        if self.means["n"].max() >= 10 and self.means["eta"].notna().any():
-            parts.append(f"Mean change in logits, with its {level} interval:\n{_text(self.means)}")
+    @property
+    def _caveats(self) -> str:
+        blank = self.counts["no information"]
+        meaning = " 'No information' means the floor twice, the ceiling twice, or a blank occasion."
+        return self.question.caveats(len(self.persons) - blank) + meaning * bool(blank)
+
+    def _group_parts(self) -> Parts:
+        """The tables on arms and on groups."""
+        parts, level = list[str | pd.DataFrame](), f"{100 - 100 * self.question.rule.alpha:g}%"
+        if "arm" in self.persons:
+            counts = self.persons.groupby(["verdict", "arm"]).size().unstack(fill_value=0)
+            table = pd.DataFrame(counts).reindex(self.question.words, fill_value=0)
+            parts += ["Verdicts by arm:", table.rename_axis(index=None)]
+        if self._has_means:
+            parts += [f"Mean change in logits, with its {level} interval:", formatted(self.means)]
             if self.means["eta"].isna().any():
-                parts[-1] += "\nA blank row has too few scores between the extremes for a mean."
-        if self._show_common:
-            parts.append(f"If all changed alike, which p_alike tests:\n{_text(self.common)}")
+                parts.append("A blank row has too few scores between the extremes for a mean.")
+        if self.show_common:
+            parts += ["If all changed alike, which p_alike tests:", formatted(self.common)]
         if "z" in self.persons and self.persons["z"].notna().any():
-            parts.append(f"The usual indices, against the verdicts:\n{self.agreement.to_string()}")
+            parts += ["The usual indices, against the verdicts:", self.agreement]
         return parts
 
-    def summary(self, shared: tuple[str, ...] = ()) -> str:
-        """The printed summary, less any notes that are `shared` with other comparisons."""
-        people, blank = len(self.persons), self.counts["no information"]
-        title = (
-            f"{counted(people, 'person', 'people')} assessed on {counted(len(self.bank), 'item')}; "
-            f"{self._question.better} scores are better."
-        )
-        meaning = self._question.explained(people - blank)
-        if blank:
-            meaning += " 'No information' means the floor twice, the ceiling twice, or no answers."
-        notes = [fill(note, 79) for note in self.notes if note not in shared]
-        return "\n\n".join([title, self._count_table(), fill(meaning, 79), *self._groups(), *notes])
-
-    def __repr__(self) -> str:
-        return self.summary()
+    def _parts(self, shared: tuple[str, ...] = ()) -> Parts:
+        """The summary, less any notes that are `shared` with other comparisons."""
+        return [
+            f"{counted(len(self.persons), 'person', 'people')} assessed on "
+            f"{counted(len(self.bank), 'item')}; {self.question.better} scores are better.",
+            "\n".join(f"{n:>9,} {verdict}" for verdict, n in self.counts.items()),
+            f"{self.question.asked} {self._caveats}",
+            *self._group_parts(),
+            *(note for note in self.notes if note not in shared),
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Waves:
+class Waves(Shown):
     """Several comparisons on one bank. Printing it gives each one's summary.
 
     Attributes
@@ -181,6 +190,14 @@ class Waves:
         An Assessment for each pair of waves (earlier, later).
     notes : tuple of str
         What holds for all of them.
+
+    Examples
+    --------
+    >>> bank, rng = gb.fischer_forms()[0], np.random.default_rng(1)
+    >>> theta = rng.normal(size=100)
+    >>> waves = {week: gb.simulate(bank, theta + week / 4, rng=rng) for week in (0, 4, 8)}
+    >>> gb.assess_waves(waves, bank).counts["improved"].tolist()
+    [18, 50]
     """
 
     comparisons: dict[tuple[Any, Any], Assessment]
@@ -208,10 +225,8 @@ class Waves:
             {waves: x.means for waves, x in self.comparisons.items()}, names=["pre", "post", "arm"]
         )
 
-    def __repr__(self) -> str:
-        parts = [
-            f"From {a} to {b}: {x.summary(self.notes)}" for (a, b), x in self.comparisons.items()
-        ]
-        return f"\n\n{'-' * 79}\n".join(
-            [*parts, "\n\n".join(fill(note, 79) for note in self.notes)]
-        )
+    def _parts(self) -> Parts:
+        parts = list[str | pd.DataFrame]()
+        for (a, b), x in self.comparisons.items():
+            parts += [f"From {a} to {b}:", *x._parts(self.notes)]
+        return [*parts, "For all comparisons:", *self.notes]

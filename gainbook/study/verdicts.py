@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Question', 'verdicts']
 
-# %% ../../nbs/study/verdicts.ipynb #51bdc4b0
+# %% ../../nbs/study/verdicts.ipynb #9dd28349
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +14,11 @@ import pandas as pd
 from ..change.conditional import ScorePairs
 from ..change.inference import Rule, infer
 from ..change.reference import RetestReference, reference_p
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Ints
 from ..support.errors import check_choice
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/study/verdicts.ipynb #432297fe
+# %% ../../nbs/study/verdicts.ipynb #526519f9
 @dataclass(frozen=True)
 class Question:
     """What the verdicts answer."""
@@ -39,31 +39,39 @@ class Question:
         relative = ["better than reference", "worse than reference", "within reference"]
         return [*(relative if self.reference else plain), "no information"]
 
-    def explained(self, tested: int) -> str:
-        """The question in plain words, for this many people with any information."""
+    def kinds(self, table: pd.DataFrame) -> Ints:
+        """Each row's verdict, as its place among the words."""
+        return pd.Index(self.words).get_indexer(pd.Index(table["verdict"]))
+
+    @property
+    def asked(self) -> str:
+        """The question in plain words."""
         rule, level = self.rule, f"{100 * self.rule.alpha:g}%"
         moved = {"greater": "rose", "less": "fell"}.get(rule.alternative, "moved at all")
-        asked = f"level {moved}, beyond measurement error ({rule}, {level} level)"
-        caveat = "'No detectable change' does not show that nothing changed: see the interval."
+        asked = f"{moved}, beyond measurement error ({rule}, {level} level)"
         if self.reference:
-            moved = {"greater": "rose more than", "less": "fell more than"}.get(
-                rule.alternative, "changed unlike"
-            )
+            ways = {"greater": "rose more than", "less": "fell more than"}
             asked = (
-                f"level {moved} that of untreated people, who change by {self.reference.shift:.2f} "
-                f"logits on average, with a spread of {self.reference.sd:.2f} ({level} level)"
+                f"{ways.get(rule.alternative, 'changed unlike')} that of untreated people, who "
+                f"change by {self.reference.shift:.2f} logits on average, with a spread of "
+                f"{self.reference.sd:.2f} ({level} level)"
             )
-            caveat = "It does not say whether the level moved at all: the column p does."
+        return f"Each verdict says whether the person's level {asked}."
+
+    def caveats(self, tested: int) -> str:
+        """What to expect by chance among this many people, and what a verdict does not say."""
+        alpha, level = self.rule.alpha, f"{100 * self.rule.alpha:g}%"
         chance = {
-            None: f"Chance alone would flag up to {rule.alpha * tested:,.1f} of {tested:,} "
-            "on average.",
+            None: f"Chance alone would flag up to {alpha * tested:,.1f} of {tested:,} on average.",
             "holm": f"With Holm's adjustment, the chance of any false alarm is at most {level}.",
-        }.get(
-            self.adjust,
-            f"With Benjamini and Hochberg's adjustment, up to {level} of those flagged are "
-            "expected to be false alarms.",
+            "benjamini-hochberg": f"With Benjamini and Hochberg's adjustment, up to {level} of "
+            "those flagged are expected to be false alarms.",
+        }[self.adjust]
+        if self.reference:
+            return f"{chance} A verdict does not say whether the level moved at all: p does."
+        return (
+            f"{chance} 'No detectable change' does not show that nothing changed: see the interval."
         )
-        return f"Each verdict says whether the person's {asked}. {chance} {caveat}"
 
 
 def verdicts(pairs: ScorePairs, question: Question, u: Floats | None) -> pd.DataFrame:
