@@ -30,10 +30,8 @@ export: .venv/.dev
 refresh: .venv/.dev
 	"$(BIN)/python" tools/nb.py run
 
-bench: .venv/.run
-	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/exact_tests.py
-	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/designs.py
-	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/calibration.py
+bench: .venv/.dev
+	"$(BIN)/python" benchmarks/run.py $(BENCH)
 
 install-check:
 	PYTHON="$(PYTHON)" bash tools/install-check.sh

@@ -40,6 +40,8 @@ website:
         contents:
           - model/information.ipynb
           - model/population.ipynb
+          - model/cases.ipynb
+          - model/fourier.ipynb
           - model/steps.ipynb
           - calibration/parameters.ipynb
           - calibration/climbing.ipynb
@@ -107,6 +109,7 @@ website:
           - files/tables.ipynb
           - files/columns.ipynb
           - files/shapes.ipynb
+          - files/rows.ipynb
           - files/scoring.ipynb
           - files/conventions.ipynb
           - files/exports.ipynb

@@ -1,59 +1,64 @@
-"""Time CML and MML calibration, with standard errors, on simulated workloads."""
+"""CML and MML calibration beside the peers. Each program reads the same file in its own process."""
 
-import tracemalloc
-from functools import partial
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from timing import seconds
+from timing import process
+from workloads import WORKLOADS, workload
 
-import gainbook as gb
-
-# people, items, categories, share missing, booklets
-WORKLOADS = {
-    "W1": (1_000, 20, 2, 0.0, 1),
-    "W2": (100_000, 60, 2, 0.0, 1),
-    "W3": (5_000, 30, 5, 0.0, 1),
-    "W4": (100_000, 40, 4, 0.0, 1),
-    "W5": (50_000, 200, 2, 0.0, 20),
-    "W6": (2_000, 30, 2, 0.1, 1),
-    "W7": (5_000, 500, 2, 0.0, 1),
+HERE = Path(__file__).parent
+# Each method's peers, the ratio to reach, the one to aim at, and how far thresholds may differ.
+METHODS = {
+    "cml": (["dexter", "psychotools", "eRm"], 3, 10, 0.001),
+    "mml": (["TAM", "mirt"], 2, 10, 0.1),
 }
+Programs = dict[str, tuple[list[str | Path], str]]
 
 
-def workload(
-    people: int, items: int, categories: int, missing: float, booklets: int
-) -> tuple[gb.ItemBank, pd.DataFrame]:
-    """A centred bank, and simulated answers to it from a standard normal population."""
-    rng, steps = np.random.default_rng(1), categories - 1
-    thresholds = rng.uniform(-2, 2, (items, 1))
-    if steps > 1:
-        thresholds = thresholds / 2 + np.linspace(-1, 1, steps) + rng.normal(0, 0.2, (items, steps))
-    bank = gb.ItemBank.from_thresholds(dict(enumerate(thresholds - thresholds.mean())))
-    answers = gb.simulate(bank, rng.normal(size=people), rng=rng)
-    if missing:
-        answers = answers.mask(rng.random(answers.shape) < missing)
-    if booklets > 1:
-        start = np.arange(people)[:, None] % booklets * (items // booklets)
-        answers = answers.mask((np.arange(items) - start) % items >= 2 * items // booklets)
-    return bank, answers
+def find_programs(rscripts: Sequence[str]) -> Programs:
+    """The command and the version of each program that is installed."""
+    found = {}
+    for name in [
+        "gainbook-cml",
+        "gainbook-mml",
+        *(x for peers, *_ in METHODS.values() for x in peers),
+    ]:
+        in_python = name.startswith(("gainbook", "mirt"))
+        for runner in [sys.executable] if in_python else filter(shutil.which, rscripts):
+            command: list[str | Path] = [runner, HERE / ("fit.py" if in_python else "fit.R"), name]
+            if version := process(command).output:
+                found[name] = command, version.strip()
+                break
+        else:
+            print(f"Not found, and left out: {name}")
+    return found
 
 
-def main() -> None:
-    rows = []
+def rows(programs: Programs, folder: Path, limit: float) -> Iterator[dict[str, Any]]:
+    """A row for each workload, method and program. A peer's `difference` is from gainbook."""
     for name, shape in WORKLOADS.items():
-        bank, answers = workload(*shape)
-        for method in ("cml", "mml"):
-            job = partial(gb.calibrate, answers, method=method)
-            tracemalloc.start()
-            fit = job()
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-            worst = ((fit.bank.thresholds - bank.thresholds) / fit.se).abs().to_numpy().max()
-            rows.append([name, method, 1000 * seconds(job, 5), peak / 1e6, worst])
-    columns = ["workload", "method", "ms", "peak MB", "largest error / se"]
-    print(pd.DataFrame(rows, columns=columns).round(1).to_string(index=False))
-
-
-if __name__ == "__main__":
-    main()
+        workload(*shape)[1].astype("Int8").to_csv(path := folder / "answers.csv", index=False)
+        for method, (peers, *_) in METHODS.items():
+            for program in filter(programs.__contains__, [f"gainbook-{method}", *peers]):
+                run = process([*programs[program][0], path], limit)
+                row: dict[str, Any] = {
+                    "work": name,
+                    "method": method,
+                    "program": program.split("-")[0],
+                }
+                if run.output is None:
+                    yield row | {"note": f"over {limit:g} s" if run.seconds >= limit else "failed"}
+                    continue
+                spent, *thresholds = map(float, run.output.split()[1:])
+                centred = np.subtract(thresholds, np.mean(thresholds))
+                if program not in peers:
+                    ours = centred
+                yield row | {
+                    "ms": 1000 * spent,
+                    "MB": run.megabytes,
+                    "difference": abs(centred - ours).max(),
+                }

@@ -159,6 +159,31 @@ def test_a_total_is_noticed_and_not_scored(total):
     assert answers.rows.tolist() == ["used", "used", "empty"]
 
 
+def test_exports_of_survey_tools():
+    Path("redcap.csv").write_text("id,phq1,phq2,phq9_complete\n1,0,1,2\n2,,,0\nEnd of export")
+    assert gb.read_answers("redcap.csv", items="phq*").stacked.to_numpy().tolist() == [[0, 1]]
+    Path("qualtrics.csv").write_text(
+        "id,Q1,Q2,Q1_post,Q2_post\nYour id,Sad?,Tired?,Sad?,Tired?\n"
+        + ",".join(['"{""ImportId"":""QID""}"'] * 5)
+        + "\nann,0,1,2,3\n"
+    )
+    answers = gb.read_answers("qualtrics.csv", person="id", items="Q*", occasions=["", "post"])
+    assert answers.stacked.to_numpy().tolist() == [[0, 1], [2, 3]]
+    assert answers.rows.tolist() == ["left out: further headers"] * 2 + ["used"]
+
+
+def test_files_in_the_wrong_order_and_a_lost_column():
+    Path("pre.csv").write_text("id,q1,q2,q3\na,0,1,1\n")
+    Path("post.csv").write_text("id,q1,q2,w3\na,1,1,1\n")
+    with pytest.raises(gb.InputError, match="out of order"):
+        gb.read_answers(["post.csv", "pre.csv"], person="id", items="q*")
+    notes = gb.read_answers(["pre.csv", "post.csv"], person="id", items="q*").notes
+    assert notes == (
+        "Occasions: pre from pre.csv and post from post.csv.",
+        "At post, there is no column for q3.",
+    )
+
+
 LONG = {"time": "t", "item_column": "item", "answer_column": "x"}
 
 
@@ -173,6 +198,7 @@ LONG = {"time": "t", "item_column": "item", "answer_column": "x"}
         ("id,q1_1,q1_3 a,0,1", {}, "with '1' and '2' in their names"),
         ("id,q1_1,q1.1,q1_2 a,0,0,1", {}, "repeated: q1"),
         ("id,t,q1 007,1,0 7,2,1", {"time": "t"}, "leading zeros"),
+        ("id,t,q1 a,1,0 a;2;1", {"time": "t"}, "Row 3 has 1 cell"),
         ("id,t,q1 a,1, a,2,", {"time": "t"}, "no answers"),
     ],
 )

@@ -128,3 +128,15 @@ def test_results_display_with_their_names_escaped(folder):
     info = gb.information(gb.read_design(folder / "layout.xlsx"), waves.bank)
     for result in (waves, waves.comparisons["0", "1"], waves.bank, gb.calibrate(answers[0]), info):
         assert "<p>" in result._repr_html_() and "<b>" not in result._repr_html_()
+
+
+def test_each_wave_is_reported_with_its_own_reference(folder):
+    answers = gb.read_answers(folder / "answers.xlsx", person="id", time="time", items="*")
+    waves = gb.assess_waves(answers, arms=np.arange(700) % 2, control=0, reference="control")
+    page = gb.change_report(waves).html
+    for (first, later), result in waves.comparisons.items():
+        shift, sd = result.reference.shift, result.reference.sd
+        assert (
+            f"mean {shift:.2f} and standard deviation {sd:.2f} logits from {first} to {later}"
+            in page
+        )

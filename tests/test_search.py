@@ -1,4 +1,5 @@
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -129,8 +130,8 @@ def test_only_a_long_search_reports_progress(capsys, monkeypatch):
     gb.optimize_design(SPREAD, **options)
     assert capsys.readouterr().err == ""
     monkeypatch.setattr(search.time, "monotonic", itertools.count(0, 10).__next__)
-    gb.optimize_design(SPREAD, **options)
-    assert capsys.readouterr().err.count("Searching") == 10
+    gb.optimize_design(SPREAD, seconds=1e6, **options)
+    assert capsys.readouterr().err.count("Searching") == 9
 
 
 @pytest.mark.parametrize(
@@ -152,3 +153,13 @@ def test_only_a_long_search_reports_progress(capsys, monkeypatch):
 def test_impossible_searches_say_why(options, message):
     with pytest.raises(gb.InputError, match=message):
         gb.optimize_design(alike(6, [0]), **{"booklets": 4, "length": 3, **options})
+
+
+def test_a_search_keeps_to_its_budget(monkeypatch, capsys):
+    ticks = itertools.count()
+    monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
+    bank = gb.fischer_forms()[0]
+    design = gb.optimize_design(bank, booklets=4, length=4, seconds=50, rng=1)
+    assert next(ticks) <= 52 and set(design.items) == set(bank.items)
+    said = capsys.readouterr().err
+    assert "% done" in said and "cut to fit 50 s" in said

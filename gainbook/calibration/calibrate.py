@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['Calibration', 'fit_responses', 'calibrate']
 
-# %% ../../nbs/calibration/calibrate.ipynb #dddebb3b
+# %% ../../nbs/calibration/calibrate.ipynb #6ff4b0db
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -100,7 +101,7 @@ def _anchor_notes(fit: "Calibration", free: "Calibration", anchors: ItemBank) ->
         f"{moved.abs().idxmax()} is furthest off, by {moved.abs().max():.2f} logits."
     ]
 
-# %% ../../nbs/calibration/calibrate.ipynb #c31ebbb9
+# %% ../../nbs/calibration/calibrate.ipynb #34bf23d9
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration(Shown):
     """Estimated item parameters. The mean threshold is 0, unless anchors fix the origin.
@@ -174,7 +175,7 @@ def _bank(
     table[steps.item, steps.start] = thresholds
     if anchors:
         table[np.isin(items, anchors.items), : anchors.betas.shape[1] - 1] = anchors.thresholds
-    return ItemBank.from_thresholds(dict(zip(items, table, strict=True)))
+    return ItemBank._of_thresholds(items, table)
 
 
 def _covariance(items: pd.DataFrame, fit: Estimate, names: Sequence[object]) -> pd.DataFrame:
@@ -182,7 +183,11 @@ def _covariance(items: pd.DataFrame, fit: Estimate, names: Sequence[object]) -> 
     if len(fit.values) == len(items):
         return items.copy()
     others = [(what, str(name)) for name in names for what in ("mean", "sd")]
-    index = pd.MultiIndex.from_tuples([*items.index, *others], names=items.index.names)
+    coded = [pd.factorize(np.array(x, object)) for x in zip(*items.index, *others, strict=True)]
+    levels: list[Any] = [pd.Index(level, dtype=object) for _, level in coded]
+    index = pd.MultiIndex(
+        levels, [x.tolist() for x, _ in coded], names=items.index.names, verify_integrity=False
+    )
     return pd.DataFrame(fit.covariance, index, index)
 
 

@@ -24,7 +24,7 @@ from ..support.display import Parts, formatted, p_text
 from ..support.errors import InputError, listing
 from ..support.multiplicity import holm
 
-# %% ../../nbs/calibration/checks.ipynb #48c06d8b
+# %% ../../nbs/calibration/checks.ipynb #efe0aa76
 def _flagged(found: pd.Index, fault: str, otherwise: str) -> str:
     names = (" with ".join(x) if isinstance(x, tuple) else x for x in found)
     return f"{fault}, at 5% after Holm's correction: {listing(names)}." if len(found) else otherwise
@@ -48,7 +48,8 @@ def _dependence(scores: pd.DataFrame, bank: ItemBank) -> Parts:
     found = table.index[table["p_adjusted"] <= 0.05]
     return [
         _flagged(found, "These pairs share more than the trait", "No pair stands out.")
-        + " Such pairs make tests of change too ready to flag. An excess above 0.2 matters.",
+        + " Such pairs make tests of change too ready to flag. It matters most if a significant "
+        "excess is above 0.2.",
         formatted(table[["correlation", "expected", "excess", "p_adjusted"]].head()),
     ]
 
@@ -72,7 +73,7 @@ def model_checks(
             overall = f"Andersen's test: LR {test.statistic:.1f}, df {test.df}, p {p_text(test.p)}."
             overall += f" It leaves out {listing(test.left_out)}." * bool(test.left_out)
         except InputError as error:
-            overall = f"Andersen's test is not possible. {error}"
+            overall = f"Andersen's test is not possible. {str(error).partition('. ')[0]}."
         found = table.index[table["p_adjusted"] <= 0.05]
         return [
             f"{overall} {_flagged(found, 'These items differ', 'No single item differs.')} The "

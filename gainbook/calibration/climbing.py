@@ -18,7 +18,7 @@ from ..support.arrays import Floats
 from ..support.errors import InputError
 from ..support.maximize import maximize
 
-# %% ../../nbs/calibration/climbing.ipynb #51b165c7
+# %% ../../nbs/calibration/climbing.ipynb #06d755ef
 Sums = Callable[[Floats, Floats, bool], Moments]
 
 
@@ -36,32 +36,25 @@ def climb(restriction: Restriction, sums: Sums, totals: Floats, start: Floats) -
 
     `start` holds the free item parameters, and then those of the populations.
     """
-    from scipy import sparse
-
-    steps, free = restriction.steps, len(restriction.shift)
-    n, extra = len(steps), len(start) - free
-    jacobian = (
-        sparse.block_diag([restriction.jacobian, sparse.eye_array(extra)], "csr")
-        if extra
-        else restriction.jacobian
-    )
-    fixed, back = np.append(restriction.fixed, np.zeros(extra)), jacobian.T.tocsr()
+    steps, moved, pulled = restriction.steps, restriction.moved, restriction.pulled
+    n, extra = len(steps), len(start) - len(restriction.shift)
+    fixed = np.append(restriction.fixed, np.zeros(extra))
     kept = np.append(steps.columns, steps.columns[-1] + 1 + np.arange(extra))
     observed = np.append(totals[steps.item, steps.end], np.zeros(extra))
     flat = np.append(restriction.shift, np.resize([1.0, 0.0], extra)) * restriction.shift.any()
 
     def likelihood(x: Floats, exact: bool) -> tuple[float, Floats, Floats]:
-        values = fixed + jacobian @ x
+        values = fixed + moved(x)
         betas = steps.betas(values[:n])
         moments = sums(betas, values[n:], exact)
         curvature = moments.information
         if exact:
-            curvature = back @ (back @ steps.information(curvature[np.ix_(kept, kept)])).T
-            curvature += (
-                np.outer(flat, flat) * abs(curvature.diagonal()).sum() / max(1, len(x)) ** 2
-            )
+            if len(kept) < len(curvature):
+                curvature = curvature[np.ix_(kept, kept)]
+            curvature = pulled(pulled(steps.information(curvature)).T)
+            curvature += np.outer(flat, flat * abs(curvature.diagonal()).sum() / len(x) ** 2)
         value = float(betas[steps.item, steps.end] @ observed[:n]) - moments.normaliser
-        return value, back @ steps.pulled(observed - moments.mean[kept]), curvature
+        return value, pulled(steps.pulled(observed - moments.mean[kept])), curvature
 
     if not len(start):
         return Estimate(fixed, np.zeros((n, n)), likelihood(start, False)[0])
@@ -72,9 +65,9 @@ def climb(restriction: Restriction, sums: Sums, totals: Floats, start: Floats) -
             "The calibration did not converge: the answers hardly determine some parameters. "
             "Add people, merge rare categories, or anchor some items."
         ) from None
-    values, covariance = fixed + jacobian @ x, jacobian @ (jacobian @ inverse).T
+    values, covariance = fixed + moved(x), moved(moved(inverse).T)
     if flat.any():
-        moves = jacobian @ flat
+        moves = moved(flat)
         values -= moves * np.average(values[:n], weights=steps.width)
         covariance = centred(covariance, steps.width, moves)
     return Estimate(values, covariance, loglik)

@@ -5,24 +5,24 @@
 # %% auto #0
 __all__ = ['fit_cml']
 
-# %% ../../nbs/calibration/cml.ipynb #952b8ea7
+# %% ../../nbs/calibration/cml.ipynb #4975d06c
 from .climbing import Estimate, climb
 from .existence import check_existence
 from .parameters import Restriction
 from ..model.answers import Responses
-from ..model.information import Moments, conditional_moments
-from ..support.arrays import Floats
+from ..model.fourier import ConditionalSums
 
-# %% ../../nbs/calibration/cml.ipynb #d242bb5e
+# %% ../../nbs/calibration/cml.ipynb #6a333ffa
 def fit_cml(responses: Responses, restriction: Restriction) -> Estimate:
     """The conditional maximum likelihood estimate, or an InputError if there is none."""
     used = restriction.steps.used
     rivalled = responses.rivalled(used)
     check_existence(responses, restriction, rivalled)
     totals = responses.tally(used.shape[1]) - responses.rows(~rivalled).tally(used.shape[1])
-    forms, counts = responses.by_score(rivalled, used)
-
-    def sums(betas: Floats, _: Floats, exact: bool) -> Moments:
-        return conditional_moments(betas, forms, counts, information=exact)
-
-    return climb(restriction, sums, totals.astype(float), restriction.start(totals))
+    sums = ConditionalSums(*responses.by_score(rivalled, used))
+    return climb(
+        restriction,
+        lambda betas, _, exact: sums(betas, exact),
+        totals * 1.0,
+        restriction.start(totals),
+    )

@@ -5,19 +5,20 @@
 # %% auto #0
 __all__ = ['residual_correlations']
 
-# %% ../../nbs/calibration/dependence.ipynb #dcc9ae9e
+# %% ../../nbs/calibration/dependence.ipynb #cad2cfda
 import numpy as np
 import pandas as pd
 
 from ..model.answers import Answers
 from ..model.bank import ItemBank
-from ..model.information import columns, conditional_moments, given_score
+from ..model.fourier import ConditionalSums
+from ..model.information import columns, given_score
 from ..model.screening import on_bank
 from ..support.arrays import batches
 from ..support.multiplicity import holm
 from ..support.skew import normal_score
 
-# %% ../../nbs/calibration/dependence.ipynb #841c4298
+# %% ../../nbs/calibration/dependence.ipynb #009aa0a5
 def residual_correlations(responses: Answers, bank: ItemBank) -> pd.DataFrame:
     """Correlations between the items' residuals given the score, beside what the model expects.
 
@@ -55,7 +56,7 @@ def residual_correlations(responses: Answers, bank: ItemBank) -> pd.DataFrame:
 
     item, category = columns(form.betas)
     weights = category[:, None] * (item[:, None] == np.arange(k))
-    sums = conditional_moments(form.betas, *rows.by_score(rows.rivalled(used), used))
+    sums = ConditionalSums(*rows.by_score(rows.rivalled(used), used))(form.betas)
     predicted, variances = weights.T @ sums.information @ weights, (second.T * n) @ forms
     spread = (second.T * n) @ second
     pairs = np.triu((spread > 1e-9) & (squares * squares.T > 0), 1).nonzero()

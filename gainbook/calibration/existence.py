@@ -64,13 +64,14 @@ def _objections(responses: Responses, steps: Steps, z: Floats) -> Floats:
             return np.unique(extra[cheaper], axis=0)
     return np.empty((0, len(z)))
 
-# %% ../../nbs/calibration/existence.ipynb #61fdfe52
+# %% ../../nbs/calibration/existence.ipynb #97deee29
 def _directions(restriction: Restriction, parts: Ints) -> Any:
     """A sparse basis of the directions that the restriction and the parts leave open."""
     from scipy import sparse
 
     if restriction.model == "rsm":
-        return restriction.jacobian[:, int(restriction.shift.any()) :]
+        jacobian = restriction.moved(np.eye(len(restriction.shift)))
+        return sparse.csr_array(jacobian[:, int(restriction.shift.any()) :])
     held = (
         parts[restriction.anchored] if restriction.anchored.any() else [np.bincount(parts).argmax()]
     )

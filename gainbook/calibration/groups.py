@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['split', 'AndersenTest', 'andersen_test', 'differences', 'item_differences']
 
-# %% ../../nbs/calibration/groups.ipynb #4414332e
+# %% ../../nbs/calibration/groups.ipynb #70250b1a
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from .calibrate import Calibration, fit_responses
 from ..model.answers import Answers, Responses, as_groups
 from ..model.bank import ItemBank
-from ..model.information import conditional_moments
+from ..model.fourier import ConditionalSums
 from ..model.screening import CHECKS, screen_codes, trusted
 from ..model.steps import MAX_THRESHOLDS, Steps, regular
 from ..support.arrays import Floats, Ints, first_and_last
@@ -129,7 +129,7 @@ def andersen_test(
         statistic, df, float(chdtrc(df, statistic)), fits, tuple(compress(rows.items, ~keep))
     )
 
-# %% ../../nbs/calibration/groups.ipynb #e35e60d8
+# %% ../../nbs/calibration/groups.ipynb #b5bddf61
 def _scores(
     rows: Responses, bank: ItemBank, group: Ints, groups: int
 ) -> tuple[Floats, Floats, float]:
@@ -141,8 +141,10 @@ def _scores(
     gradients, informations = [], []
     for g in range(groups):
         chosen = rivalled & (group == g)
-        sums = conditional_moments(bank.betas, *rows.by_score(chosen, steps.used))
-        totals = rows.rows(chosen).tally(steps.used.shape[1])[steps.item, steps.end]
+        sums = ConditionalSums(*rows.by_score(chosen, steps.used))(bank.betas)
+        own, width = rows.rows(group == g), steps.used.shape[1]
+        totals = own.tally(width) - own.rows(~rivalled[group == g]).tally(width)
+        totals = totals[steps.item, steps.end]
         gradients.append(steps.pulled(totals - sums.mean[steps.columns]) @ shift)
         informations.append(
             steps.information(sums.information[np.ix_(steps.columns, steps.columns)])

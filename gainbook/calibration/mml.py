@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fit_mml']
 
-# %% ../../nbs/calibration/mml.ipynb #6fdc06e5
+# %% ../../nbs/calibration/mml.ipynb #7f722646
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,19 +14,20 @@ from .climbing import Estimate, climb
 from .existence import step_graph
 from .parameters import Restriction
 from ..model.answers import Responses
+from ..model.cases import pooled
 from ..model.information import Blocks, Moments, add_up
-from ..model.population import marginal_blocks, population
+from ..model.population import Population, marginal_blocks, population
 from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, listing
 from ..support.graphs import strong_parts
 
-# %% ../../nbs/calibration/mml.ipynb #75d4c7e8
+# %% ../../nbs/calibration/mml.ipynb #5b41f9e0
 def _check_existence(
     responses: Responses, restriction: Restriction, group: Ints, names: Sequence[str]
 ) -> None:
     steps, anchored = restriction.steps, restriction.anchored
     rivalled = responses.rivalled(steps.used)
-    for g in np.setdiff1d(np.arange(len(names)), group[rivalled])[:1]:
+    for g in np.flatnonzero(np.bincount(group, rivalled, len(names)) == 0)[:1]:
         whom = f"In group {names[g]}, nobody" if len(names) > 1 else "Nobody"
         raise InputError(
             f"No finite estimates exist. {whom} answers two items with a total between the lowest "
@@ -73,17 +74,25 @@ def fit_mml(
         for g in range(len(names))
     ]
 
-    def sums(betas: Floats, populations: Floats, exact: bool) -> Moments:
-        def blocks() -> Iterator[Blocks]:
-            for g, (forms, counts) in enumerate(tables):
-                people = population(betas, forms, *populations[2 * g : 2 * g + 2])
-                yield from marginal_blocks(betas, forms, counts, people, exact, group=g)
+    bundles = [list(pooled(forms, counts)) for forms, counts in tables]
+    # The whole bank is as informative as any form. If forms are nearly that, it sets the nodes.
+    guides = [
+        np.atleast_2d(forms.any(axis=0)) if forms.mean() > 0.7 else forms for forms, _ in tables
+    ]
+    nodes, spreads = dict[int, Floats](), np.zeros(len(names))
 
-        return add_up(blocks(), size + len(populations), exact)
+    def blocks(betas: Floats, populations: Floats, exact: bool) -> Iterator[Blocks]:
+        for g, (mean, sd) in enumerate(populations.reshape(-1, 2)):
+            if exact or abs(sd) > 1.3 * spreads[g]:
+                nodes[g], spreads[g] = population(betas, guides[g], mean, sd, 0.73).z, abs(sd)
+            yield from marginal_blocks(betas, bundles[g], Population(mean, sd, nodes[g]), exact, g)
+
+    def sums(betas: Floats, populations: Floats, exact: bool) -> Moments:
+        return add_up(blocks(betas, populations, exact), size + len(populations), exact)
 
     totals = responses.tally(steps.used.shape[1])
     x = restriction.start(totals)
-    level = (restriction.thresholds(x) - restriction.rough(totals)).mean()
+    level = (restriction.fixed + restriction.moved(x) - restriction.rough(totals)).mean()
     fit = climb(restriction, sums, totals.astype(float), np.append(x, [level, 1.0] * len(names)))
     # The likelihood is the same at -sd, so a fit may end on either side.
     sign = np.ones(len(fit.values))

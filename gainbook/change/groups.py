@@ -18,14 +18,17 @@ from ..support.arrays import Floats, Ints
 from ..support.roots import find_roots
 from ..support.skew import saddlepoint_score
 
-# %% ../../nbs/change/groups.ipynb #eea02ddd
+# %% ../../nbs/change/groups.ipynb #f28c88f6
 _Piece = tuple[int, Floats]  # the lowest sum, and the weights from there on
 
 
 def _trimmed(low: int, weights: Floats) -> _Piece:
-    """With a peak of 1e150, no product of two kept weights overflows or underflows."""
+    """With a peak of 1e150, no product of two kept weights overflows or underflows.
+
+    A long piece is a sum of many people and so nearly normal. It keeps 19 standard deviations.
+    """
     weights = weights / weights.max() * 1e150
-    (kept,) = (weights > 1e-150).nonzero()
+    (kept,) = (weights > (1e-150 if len(weights) < 200 else 1e70)).nonzero()
     return low + int(kept[0]), weights[kept[0] : kept[-1] + 1]
 
 
@@ -87,7 +90,7 @@ def summed(pairs: ScorePairs, null: float) -> Splits:
         np.maximum(part, piece, out=part)
     return Splits(d.astype(float), logs[None])
 
-# %% ../../nbs/change/groups.ipynb #325148a2
+# %% ../../nbs/change/groups.ipynb #3f3dbfd1
 def _alike(pairs: ScorePairs, eta: float) -> float:
     """The p-value of the hypothesis that all share one eta; nan if that cannot be tested."""
     from scipy.special import ndtr
@@ -151,8 +154,8 @@ def group_change(
 ) -> GroupChange:
     """The exact test, estimate and interval for a change that everyone shares.
 
-    The method is Clopper-Pearson. For people
-    with forms of their own, and for arms, see `Assessment.common`.
+    The method is Clopper-Pearson. For people with forms of their own, and for arms, see
+    `Assessment.common`.
 
     Parameters
     ----------

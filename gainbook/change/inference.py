@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['METHODS', 'ALTERNATIVES', 'Rule', 'p_values', 'infer_batch', 'all_p', 'infer', 'change_test']
 
-# %% ../../nbs/change/inference.ipynb #ba587404
+# %% ../../nbs/change/inference.ipynb #f763b1f8
 from dataclasses import dataclass
 from numbers import Real
 
@@ -25,8 +25,8 @@ from gainbook.change.conditional import (
 from .estimate import ESTIMATE, TIE, solve
 from .randomized import unbiased_limits, unbiased_p
 from .reference import RetestReference, reference_p
-from .tails import tail_limits, tail_p
-from ..model.bank import ItemBank
+from .tails import shared_tail_p, tail_limits, tail_p
+from ..model.bank import ItemBank, log_probabilities
 from ..support.arrays import Bools, Floats, Ints, Seed, as_generator
 from ..support.errors import InputError, check_choice
 
@@ -88,7 +88,13 @@ class Rule:
             raise InputError(f"u must lie between 0 and 1, and be one number or {count:,}.")
         return np.resize(given, count)
 
-# %% ../../nbs/change/inference.ipynb #99dc042d
+# %% ../../nbs/change/inference.ipynb #1f2c5505
+def _settled(p: Floats, informative: Bools, rule: Rule) -> Floats:
+    p[abs(p - rule.alpha) <= TIE * rule.alpha] = rule.alpha
+    p[~informative] = 1.0
+    return p
+
+
 def p_values(splits: Splits, rule: Rule, u: Floats | None) -> tuple[Floats, Bools]:
     """Each pair's p-value, and whether it speaks for a change above the null value."""
     if u is not None and rule.two_sided_method == "randomized":
@@ -99,9 +105,7 @@ def p_values(splits: Splits, rule: Rule, u: Floats | None) -> tuple[Floats, Bool
         p, upward = tail_p(
             splits, rule.null, rule.alternative, rule.shares(len(splits.log_weights), u)
         )
-    p[abs(p - rule.alpha) <= TIE * rule.alpha] = rule.alpha
-    p[~np.logical_or(*splits.room)] = 1.0
-    return p, upward
+    return _settled(p, np.logical_or(*splits.room), rule), upward
 
 
 def infer_batch(
@@ -127,7 +131,7 @@ def infer_batch(
     high = np.where(rejected & ~upward, np.minimum(high, before), np.maximum(high, after))
     return eta, low, high, p
 
-# %% ../../nbs/change/inference.ipynb #5915d309
+# %% ../../nbs/change/inference.ipynb #8a93670d
 def _cases(pairs: ScorePairs, u: Floats | None) -> tuple[Ints, Ints]:
     every = np.arange(len(pairs))
     return pairs.distinct() if u is None and len(pairs) > 1 else (every, every)
@@ -135,6 +139,13 @@ def _cases(pairs: ScorePairs, u: Floats | None) -> tuple[Ints, Ints]:
 
 def all_p(pairs: ScorePairs, rule: Rule, u: Floats | None) -> tuple[Floats, Bools]:
     """`p_values` for every pair, with no estimates or limits."""
+    if rule.two_sided_method not in ("blaker", "randomized") and len(pairs) > 8 * len(
+        pairs.totals[0]
+    ):
+        log_weights, _, cell = pairs.by_total()  # as in a table, many pairs share each total
+        chances = np.exp(log_probabilities(log_weights, rule.null)[0])
+        p, upward = shared_tail_p(chances, cell, rule.alternative, rule.shares(len(pairs), u))
+        return _settled(p, ((log_weights > -np.inf).sum(axis=1) > 1)[cell[0]], rule), upward
     rows, kinds = _cases(pairs, u)
     p, upward = np.empty(len(rows)), np.empty(len(rows), bool)
     for batch, splits in pairs.batched(rows):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RetestReference', 'fit_reference', 'reference_p', 'retest_reference']
 
-# %% ../../nbs/change/reference.ipynb #b21137e8
+# %% ../../nbs/change/reference.ipynb #f4c23c25
 from dataclasses import dataclass
 from numbers import Real
 
@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .conditional import ScorePairs, sample_pairs
-from .tails import from_tails
+from .tails import shared_tail_p
 from ..model.bank import ItemBank
 from ..model.mixing import fit_normal, mixed
 from ..support.arrays import Bools, Floats
 from ..support.errors import InputError
 
-# %% ../../nbs/change/reference.ipynb #91607e8f
+# %% ../../nbs/change/reference.ipynb #37ddd5b7
 @dataclass(frozen=True)
 class RetestReference:
     """The mean and standard deviation of the change among untreated people, in logits.
@@ -72,7 +72,7 @@ def reference_p(
     log_weights, _, cell = pairs.by_total()
     p = mixed(log_weights, reference.shift, reference.sd)[0]
     p /= p.sum(axis=1, keepdims=True)
-    return from_tails(p[:, ::-1].cumsum(axis=1)[:, ::-1][cell], p.cumsum(axis=1)[cell], alternative)
+    return shared_tail_p(p, cell, alternative)
 
 
 def retest_reference(

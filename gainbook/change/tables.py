@@ -19,9 +19,9 @@ from ..model.bank import ItemBank
 from ..support.arrays import Floats, Seed
 from ..support.errors import InputError
 
-# %% ../../nbs/change/tables.ipynb #625eafe6
+# %% ../../nbs/change/tables.ipynb #397a489d
 LEVELS = {".": 0.10, "s": 0.05, "S": 0.01, "T": 0.001}
-SHADES = "#e8a15c #f3c08a #f9dab6 #fdf0e0 #ffffff #e8f1f9 #c9def0 #a3c7e6 #78acd8".split()
+SHADES = "#b79fd4 #cfbfe3 #e3d9ef #f3eff8 #ffffff #e9f5f1 #cbe8df #a2d6c6 #74c0a9".split()
 
 
 def _never_falls(lines: Floats) -> bool:

@@ -40,7 +40,7 @@ from ..study.results import Assessment, Waves
 from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change.ipynb #3eb3ba31
+# %% ../../nbs/cli/change.ipynb #094f5398
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -123,20 +123,20 @@ def change(
     (give --item-column and --answer-column).
     """
     several = max(len(options["answers"]), len(options["sheet"])) > 1
-    if not (pre and post) and (pre or post or not several):
+    if not (pre is not None and post) and (pre or post or not several):
         raise InputError("Name the occasions with --pre and --post, or give a file for each.")
     with stages(options["answers"], "reading", "testing", "writing") as advance:
         options |= _arms(options, arm, arm_file)
-        read = read_input(options, bank, [pre, *post] if pre else [])
+        read = read_input(options, bank, [] if pre is None else [pre, *post])
         answers = read.answers
         options |= {"rng": seed, "trust": read.trust, "better": answers.scoring.better or "higher"}
         advance()
         result: Assessment | Waves
         if len(answers) == 2:
-            before, after = answers.values()
+            before, after = answers.compact.values()
             result = assess_change(before, after, read.bank, **options)
         else:
-            result = assess_waves(answers, read.bank, against=against, **options)
+            result = assess_waves(answers.compact, read.bank, against=against, **options)
         result = replace(result, notes=(answers.account(), *read.notes, *result.notes))
         advance()
         files: Files = {

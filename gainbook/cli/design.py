@@ -41,7 +41,7 @@ from ..report.designs import DESIGN_PICTURES, plot_design
 from ..report.figures import picture_file
 from ..report.items_page import design_report
 
-# %% ../../nbs/cli/design.ipynb #67c25242
+# %% ../../nbs/cli/design.ipynb #4a16a882
 def _parse(text: str | None) -> Any:
     """One number, a list such as 1,2 or a mapping such as young=-1,old=1."""
     if text is None:
@@ -180,6 +180,7 @@ def compare(
     help="Whether all items are in equally many booklets.",
 )
 @click.option("--effort", default=1.0, help="Multiplies the length of the search.")
+@click.option("--seconds", default=120.0, help="Time budget of the search.")
 @click.option("--seed", "rng", type=click.IntRange(0), default=0, help="Seed of the search.")
 @click.option(
     "--out", type=STORED, help="A .csv or .xlsx file for the layout. By default it is printed."
@@ -191,7 +192,7 @@ def search(
     items, setting = _prepare(bank, options)
     sets = options["clusters"] and read_clusters(options["clusters"], options["encoding"])
     names = [*items.items, *(sets or ())]
-    plain = ("booklets", "length", "criterion", "equal_exposure", "effort", "rng")
+    plain = ("booklets", "length", "criterion", "equal_exposure", "effort", "seconds", "rng")
     found = optimize_design(
         items,
         clusters=sets,

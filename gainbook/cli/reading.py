@@ -20,7 +20,7 @@ from ..files.scoring import Scoring, read_scoring
 from ..model.bank import ItemBank
 from ..support.errors import listing, located
 
-# %% ../../nbs/cli/reading.ipynb #7c23cb94
+# %% ../../nbs/cli/reading.ipynb #195b837f
 ANSWER_OPTIONS = together(
     click.argument("answers", type=FILE, nargs=-1, required=True),
     click.option("--person", help="Column, or columns, that identify the person.", **LIST),
@@ -83,15 +83,18 @@ def read_input(
     )
     notes = list(answers.notes)
     if known and by_position:
-        names = list(dict.fromkeys(str(name) for table in answers.values() for name in table))
+        names = list(
+            dict.fromkeys(str(name) for table in answers.compact.values() for name in table)
+        )
         pairs = listing((f"{a} = {b}" for a, b in zip(names, known.items, strict=False)), 40)
         notes.append(f"Matched to the bank by position: {pairs}.")
         with located("--by-position"):
             known = known.renamed(names)
     elif known:
         tables = {
-            k: x.set_axis(respelled(x.columns, known.items), axis=1) for k, x in answers.items()
+            k: x.set_axis(respelled(x.columns, known.items), axis=1)
+            for k, x in answers.compact.items()
         }
-        answers = replace(answers, tables=tables)
+        answers = replace(answers, compact=tables)
     flags = [check for check in ("direction", "items") if options.pop(f"trust_{check}")]
     return Reading(answers, known, [*scoring.trust, *flags], notes)

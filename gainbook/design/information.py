@@ -44,7 +44,7 @@ def _link_notes(forms: Bools, items: tuple[str, ...], setting: Setting) -> list[
         f"{apart} The link between them rests on equal populations, which the answers cannot check."
     ]
 
-# %% ../../nbs/design/information.ipynb #0144e9ef
+# %% ../../nbs/design/information.ipynb #743719db
 @dataclass(frozen=True, eq=False, repr=False)
 class Information(Shown):
     """What a design is expected to tell about a bank, from all of its persons.
@@ -106,7 +106,8 @@ class Information(Shown):
         item, step = self.cov.index[int(errors.argmax())]
         lines = [
             f"{self.method.upper()} information on {counted(len(self.bank), 'item')} in "
-            f"{counted(len(design.booklets), 'booklet')}: {design.sizes.sum():,.10g} people, "
+            f"{counted(len(design.booklets), 'booklet')}: {design.sizes.sum():,.10g} "
+            f"{'person' if design.sizes.sum() == 1 else 'people'}, "
             f"{design.responses:,.10g} responses",
             "population: "
             + listing(f"{g} (mean {m:g}, sd {sd:g})" for g, m, sd in self.populations.itertuples()),

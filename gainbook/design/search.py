@@ -147,14 +147,17 @@ class _Walker:
         self.layout[where], self.places[where], self.blocks[where] = new, places, blocks
         self._refresh()
 
-# %% ../../nbs/design/search.ipynb #f457d22e
+# %% ../../nbs/design/search.ipynb #820517f8
 _HOT, _COLD, _BATCH = 0.1, 0.005, 48
 
 
-def _anneal(walker: _Walker, rules: Rules, rounds: int, rng: np.random.Generator) -> Iterator[None]:
+def _anneal(
+    walker: _Walker, rules: Rules, stages: Iterable[float], rng: np.random.Generator
+) -> Iterator[None]:
     """Move the walker, and yield after each round."""
     typical = 0.0
-    for turn, heat in enumerate(np.geomspace(_HOT, _COLD, rounds)):
+    for turn, stage in enumerate(stages):
+        heat = _HOT * (_COLD / _HOT) ** stage
         where, new = moves(rules, walker.layout, _BATCH, rng)
         allowed = ~rules.clashes(new).any(axis=1)
         where, new = where[allowed], new[allowed]
@@ -173,21 +176,26 @@ def _anneal(walker: _Walker, rules: Rules, rounds: int, rng: np.random.Generator
         yield
 
 
-class _Progress:
-    """Reports each tenth of a run, once it has lasted five seconds."""
+class _Clock:
+    """Hands out the rounds of a search, within a time budget, and reports each tenth."""
 
-    def __init__(self, rounds: int) -> None:
-        self.rounds, self.done, self.start = rounds, 0, time.monotonic()
+    def __init__(self, seconds: float, progress: bool) -> None:
+        self.rounds, self.seconds, self.progress = 1, seconds, progress
+        self.start, self.done, self.share, self.hurried = time.monotonic(), 0, 0.0, False
 
-    def advance(self) -> None:
-        self.done += 1
-        spent = time.monotonic() - self.start
-        if spent > 5 and 10 * self.done % self.rounds < 10:
-            left = spent * (self.rounds / self.done - 1)
-            print(
-                f"Searching: {self.done / self.rounds:.0%} done, {left:.0f} s to go",
-                file=sys.stderr,
-            )
+    def stages(self, run: int, runs: int) -> Iterator[float]:
+        """How far each round is through its run: by rounds, or by time if that leads."""
+        while self.share < (run + 1) / runs:
+            yield max(0.0, self.share * runs - run)
+            self.done += 1
+            spent = time.monotonic() - self.start
+            # Slack of a tenth keeps a slow first round from hurrying a search that will fit.
+            by_rounds, by_time = self.done / self.rounds, (spent / self.seconds - 0.1) / 0.9
+            before, self.share = self.share, max(by_rounds, by_time)
+            self.hurried |= by_time > by_rounds
+            if self.progress and spent > 2 and int(10 * before) < int(10 * self.share) < 10:
+                left = min(spent * (1 / by_rounds - 1), self.seconds - spent)
+                print(f"Searching: {self.share:.0%} done, {left:.0f} s to go", file=sys.stderr)
 
 
 def optimize_design(
@@ -206,6 +214,7 @@ def optimize_design(
     mean: ByName = 0.0,
     sd: ByName = 1.0,
     effort: float = 1.0,
+    seconds: float = 120.0,
     rng: Seed = None,
     progress: bool = True,
 ) -> Design:
@@ -238,10 +247,12 @@ def optimize_design(
         As for `Design`. The booklets are named B1, B2 and so on.
     effort : float
         Multiplies the length of the search.
+    seconds : float
+        The time budget. A search that would pass it cools faster, and says so.
     rng : int or Generator, optional
-        The same seed gives the same design.
+        The same seed gives the same design, unless the time budget cuts the search short.
     progress : bool
-        Whether a search of more than five seconds reports on standard error.
+        Whether a search of more than two seconds reports on standard error.
 
     Examples
     --------
@@ -255,6 +266,9 @@ def optimize_design(
     check_choice("criterion", criterion, ["determinant", "variance"])
     if not (isinstance(effort, int | float) and 0 < effort <= 1000):
         raise InputError(f"effort must be above 0 and at most 1,000, not {effort!r}.")
+    if not (isinstance(seconds, int | float) and seconds > 0):
+        raise InputError(f"seconds must be a positive number, not {seconds!r}.")
+    clock = _Clock(seconds, progress)
     rules, generator = (
         Rules.of(bank, booklets, length, clusters, anchors, enemies, equal_exposure),
         as_generator(rng),
@@ -282,19 +296,23 @@ def optimize_design(
     start = as_design(best := fresh())
     shelf = _Shelf(bank, rules, Setting.of(method, list(start.booklets), start.groups, mean, sd))
     runs, rounds = _schedule(shelf, rules, effort)
-    meter, record = _Progress(runs * rounds), -np.inf
-    for _ in range(runs):
-        walker = _Walker(shelf, start.sizes, criterion, fresh())
-        for _ in _anneal(walker, rules, rounds, generator):
-            if walker.value > record + 1e-12:
-                record, best = walker.value, walker.layout.copy()
-            if progress:
-                meter.advance()
+    clock.rounds, record = runs * rounds, -np.inf
+    for run in range(runs):
+        if clock.share < (run + 1) / runs:
+            walker = _Walker(shelf, start.sizes, criterion, fresh())
+            for _ in _anneal(walker, rules, clock.stages(run, runs), generator):
+                if walker.value > record + 1e-12:
+                    record, best = walker.value, walker.layout.copy()
+    if clock.hurried and progress:
+        print(
+            f"The search was cut to fit {seconds:g} s. More time may find a better design.",
+            file=sys.stderr,
+        )
     return as_design(even_positions(best, start.sizes / start.sizes.mean()))
 
 
 def _schedule(shelf: _Shelf, rules: Rules, effort: float) -> tuple[int, int]:
-    """The number of runs and the rounds of each. It depends on sizes, never on the clock."""
+    """The number of runs and the rounds of each. It depends on sizes alone."""
     places = rules.shape[0] * rules.shape[1]
     cost = 1 + (shelf.width / 9) ** 3 + (shelf.size / 130) ** 3  # of a round, roughly in ms
     rounds = max(

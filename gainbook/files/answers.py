@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['AnswerFile', 'read_answers', 'read_arms']
 
-# %% ../../nbs/files/answers.ipynb #5039f055
+# %% ../../nbs/files/answers.ipynb #46740955
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,108 +15,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .names import key, label_key, naturally, respelled, tidy
+from .names import key, label_key, respelled, tidy
+from .rows import check_ids, fates, in_order, split
 from .scoring import Scoring, read_scoring
 from .shapes import Part, Request, Source, ids_of, labels_of, open_with
 from .tables import reading
-from ..model.answers import as_list
-from ..support.arrays import Bools
+from ..model.answers import as_list, expanded
 from ..support.display import Parts, Shown
 from ..support.errors import InputError, counted, listing, person_name
 from ..support.output import PathLike
 
-# %% ../../nbs/files/answers.ipynb #d7301ef0
-def _split(
-    source: Source, exclude: Sequence[str], paired: bool
-) -> tuple[list[Part], dict[str, Bools]]:
-    """A source's occasions, and the rows that are left out for each reason."""
-    request, who = source.request, listing(source.request.person, last="or")
-    answered = np.sum(source.filled, axis=0)
-    out, chosen = dict[str, Bools](), np.ones(len(answered), bool)
-    if exclude:
-        named = source.people.map(person_name).isin(exclude)
-        out[f"excluded: {listing(exclude)}"], answered[named] = named, 0
-    if request.long:
-        out["of other items"] = source.other_items()
-    labels, when = list(request.occasions) or [""], None
-    if request.time:
-        when, found = source.labels(request.time, request.occasions)
-        source.stop_at((when < 0) & (answered > 0), request.time)
-        held = set(np.flatnonzero(np.bincount(when + 1)[1:]).tolist())
-        labels = list(request.occasions) or found
-        for i in sorted(set(range(len(labels))) - held)[:1]:
-            seen = listing(repr(found[j]) for j in sorted(held)) or "none"
-            raise InputError(f"No row has {request.time} {labels[i]!r}. The values are: {seen}.")
-        others = listing(sorted(found[len(labels) :], key=naturally), last="or")
-        out[f"with {request.time} {others}"] = when >= len(labels)
-    for rows in out.values():
-        chosen &= ~rows
-    if paired or len(labels) > 1 or request.long:
-        source.stop_at(source.nameless & chosen & (answered > source.wide), who)
-        out[f"with one occasion and no {who}"] = source.nameless
-        chosen &= ~source.nameless
-    else:
-        chosen &= answered > 0
-    parts = [
-        source.part(label, i, chosen if when is None else chosen & (when == i))
-        for i, label in enumerate(labels)
-    ]
-    if request.time and not request.occasions:
-        parts.sort(key=lambda part: naturally(part.label) if part.label[-1:].isdigit() else [])
-    return parts, out
-
-# %% ../../nbs/files/answers.ipynb #7d659374
-def _check_ids(before: pd.Index, after: pd.Index) -> None:
-    if before.equals(after):
-        return
-    first, second = (
-        {
-            " ".join(key(person).rstrip(".").split()).lstrip("0"): person
-            for person in map(person_name, own[~own.isin(other)].tolist())
-        }
-        for own, other in [(before, after), (after, before)]
-    )
-    for alike in filter(second.__contains__, first):
-        raise InputError(
-            f"The ids {first[alike]!r} and {second[alike]!r} differ only in letter case, spaces, "
-            "leading zeros or a full stop, and each has one occasion. Spell them alike if they "
-            "are one person, and differently if not."
-        )
-
-
-def _in_order(part: Part) -> Part:
-    ids = part.cells.index.tolist()
-    if (
-        part.cells.index.dtype != object
-        or part.cells.index.nlevels > 1
-        or not all(map(str.isdecimal, ids))
-    ):
-        return part
-    order = np.fromiter(map(float, ids), float, len(ids)).argsort(kind="stable")
-    return replace(part, cells=part.cells.take(order), owner=order.argsort()[part.owner])
-
-
-def _fates(
-    source: Source,
-    parts: list[Part],
-    out: dict[str, Bools],
-    answering: list[pd.Index],
-    every: list[Part],
-) -> "pd.Series[Any]":
-    """What became of each of a source's rows."""
-    names = ["used", "unpaired", "empty", *(f"left out: {reason}" for reason in out)]
-    fate = np.full(len(source.cells), 2)
-    for i, rows in reversed(list(enumerate(out.values(), 3))):
-        fate[rows & np.any(source.filled, axis=0)] = i
-    for part in parts:
-        people, paired = part.cells.index, np.full(len(part.cells), len(every) == 1)
-        for other, ids in zip(every, answering, strict=True):
-            if other is not part and not paired.all():
-                paired |= people.equals(ids) or people.isin(ids)
-        fate[part.rows[part.filled]] = ~paired[part.owner[part.filled]]
-    return pd.Series(pd.Categorical.from_codes(fate, pd.Index(names)), source.cells.index)
-
-# %% ../../nbs/files/answers.ipynb #cd3b6515
+# %% ../../nbs/files/answers.ipynb #2a162453
 @dataclass(frozen=True, eq=False, repr=False)
 class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
     """The scores of each occasion, by its name. Printing it accounts for every row.
@@ -142,26 +52,26 @@ class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
     (['used', 'unpaired'], (2, 2), (4, 2))
     """
 
-    tables: dict[str, pd.DataFrame]
+    compact: dict[str, pd.DataFrame]
     rows: "pd.Series[Any]"
     groups: Any
     notes: tuple[str, ...]
     scoring: Scoring
 
     def __getitem__(self, occasion: object) -> pd.DataFrame:
-        return self.tables[str(occasion)]
+        return expanded(self.compact[str(occasion)])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.tables)
+        return iter(self.compact)
 
     def __len__(self) -> int:
-        return len(self.tables)
+        return len(self.compact)
 
     @property
     def stacked(self) -> pd.DataFrame:
         """The rows of all occasions in one table, as `calibrate` takes them."""
         return (
-            pd.concat(self.tables, names=["occasion"])
+            pd.concat(dict(self), names=["occasion"])
             if len(self) > 1
             else next(iter(self.values()))
         )
@@ -181,7 +91,9 @@ class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
         return f"Read {counted(len(self.rows), 'row')}: {listing(words) or 'none'}."
 
     def _parts(self) -> Parts:
-        sizes = pd.DataFrame([x.shape for x in self.values()], list(self), ["people", "items"])
+        sizes = pd.DataFrame(
+            [x.shape for x in self.compact.values()], list(self), ["people", "items"]
+        )
         return [sizes, self.account(), *self.notes]
 
 
@@ -197,6 +109,35 @@ def _places(
     if len(set(places)) < len(places):
         raise InputError("The same file or sheet is given for two occasions.")
     return places
+
+
+def _sources_note(places: list[tuple[PathLike, str | None]], names: list[str]) -> list[str]:
+    """Say which file is which occasion, and stop if their own names say otherwise."""
+    if len(places) == 1:
+        return []
+    titles = [sheet or Path(file).name for file, sheet in places]
+    words = [re.findall(r"[^\W_]+", key(title)) for title in titles]
+    for marks in (
+        list(map(key, names)),
+        ["pre", "post"],
+        ["pretest", "posttest"],
+        ["before", "after"],
+    ):
+        order = [[i for i, mark in enumerate(marks) if mark in own] for own in words]
+        if all(len(x) == 1 for x in order) and order != sorted(order):
+            raise InputError(f"{listing(titles)} seem to be out of order. Give the earliest first.")
+    return [f"Occasions: {listing(f'{a} from {b}' for a, b in zip(names, titles, strict=True))}."]
+
+
+def _lacking(parts: list[Part]) -> list[str]:
+    """Name the items that have no column on some occasion, which may be a slip in the header."""
+    items = {key(item): item for part in parts for item in part.cells.columns}
+    gaps = {x.label: items.keys() - set(map(key, x.cells.columns)) for x in parts}
+    return [
+        f"At {label}, there is no column for {listing(items[x] for x in items if x in gap)}."
+        for label, gap in gaps.items()
+        if gap
+    ]
 
 
 def _check_request(request: Request, places: int) -> None:
@@ -218,7 +159,7 @@ def _check_request(request: Request, places: int) -> None:
             len(set(map(label_key, occasions))) < len(occasions),
             f"The occasions must differ, but they are {listing(occasions)}.",
         ),
-        (not all(occasions), "An occasion has no name."),
+        (not all(occasions) and (bool(request.time) or places > 1), "An occasion has no name."),
         (
             places > 1 and bool(request.time),
             "With a file or sheet for each occasion, give no time column.",
@@ -267,6 +208,7 @@ def read_answers(
     occasions : list
         The occasions to read, in order of time: values of `time`, by default all; or, without
         `time`, the words that mark them in the columns' names, such as ``["t1", "t2"]``.
+        An empty word stands for columns with no mark.
     item_column, answer_column : str, optional
         For a file with one row an answer, the columns that hold the item and the answer.
     scoring : Scoring or path, optional
@@ -311,40 +253,48 @@ def read_answers(
         names = names or (
             ["pre", "post"] if len(places) == 2 else [str(i + 1) for i in range(len(places))]
         )
-    found = {}
+    notes, found = _sources_note(places, names), {}
     for i, (file, page) in enumerate(places):
         with reading(file):
             source = Source(file, page, request)
-            own, out = _split(source, excluded, paired=len(places) > 1)
+            own, out = split(source, excluded, paired=len(places) > 1)
         own = [replace(x, label=names[i]) for x in own] if len(places) > 1 else own
-        own = [_in_order(x) for x in own] if len(own) * len(places) > 1 else own
+        own = in_order(own) if len(own) * len(places) > 1 else own
         found[f"{file}, {page}" if page else str(file)] = source, own, out
     sources = [source for source, _, _ in found.values()]
     parts = [part for _, own, _ in found.values() for part in own]
+    _check_people(sources, parts, excluded, listing(found))
+    rows = pd.concat({name: fates(*x, parts) for name, x in found.items()}, names=["file", "row"])
+    groups = [_groups(source, x) for source, own, _ in found.values() for x in own if group]
+    return AnswerFile(
+        _scored(parts, scoring, listing(found)),
+        rows,
+        np.concatenate(groups) if group else None,
+        (*notes, *_remarks(sources), *([] if long else _lacking(parts))),
+        scoring,
+    )
+
+
+def _check_people(
+    sources: list[Source], parts: list[Part], excluded: list[str], files: str
+) -> None:
     if unknown := set(excluded).difference(
         *(x.people.map(person_name) for x in sources if excluded)
     ):
-        who = "/".join(request.person) or "row"
-        raise InputError(f"There is no {who} {listing(sorted(unknown), last='or')} to exclude.")
+        raise InputError(
+            f"There is nobody called {listing(sorted(unknown), last='or')} to exclude. "
+            f"The ids look like {person_name(sources[0].people[0])}."
+        )
     if not any(part.filled.any() for part in parts):
-        raise InputError(f"{listing(found)}: There are no answers.")
+        raise InputError(f"{files}: There are no answers.")
     for later in parts[1:]:
-        _check_ids(parts[0].cells.index, later.cells.index)
-    answering = [x.cells.index[np.bincount(x.owner, x.filled, len(x.cells)) > 0] for x in parts]
-    rows = pd.concat(
-        {name: _fates(*x, answering, parts) for name, x in found.items()}, names=["file", "row"]
-    )
-    left_out = [name for source in sources for name in source.totals]
-    notes = [source.table.remark for source in sources if source.table.remark]
-    notes += [f"Not scored, being totals or means: {listing(dict.fromkeys(left_out))}."] * bool(
-        left_out
-    )
-    groups = (
-        np.concatenate([_groups(s, x) for s, own, _ in found.values() for x in own])
-        if group
-        else None
-    )
-    return AnswerFile(_scored(parts, scoring, listing(found)), rows, groups, tuple(notes), scoring)
+        check_ids(parts[0].cells.index, later.cells.index)
+
+
+def _remarks(sources: list[Source]) -> list[str]:
+    left_out = dict.fromkeys(name for source in sources for name in source.totals)
+    remarks = [source.table.remark for source in sources if source.table.remark]
+    return remarks + [f"Not scored, being no items: {listing(left_out)}."] * bool(left_out)
 
 
 def _scored(parts: list[Part], scoring: Scoring, files: str) -> dict[str, pd.DataFrame]:
@@ -356,7 +306,7 @@ def _scored(parts: list[Part], scoring: Scoring, files: str) -> dict[str, pd.Dat
         )
         for x in parts
     }
-    return dict(zip((x.label or "all" for x in parts), scoring.apply(typed), strict=True))
+    return dict(zip((x.label or "all" for x in parts), scoring._apply(typed), strict=True))
 
 
 def _groups(source: Source, part: Part) -> Any:

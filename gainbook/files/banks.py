@@ -5,28 +5,29 @@
 # %% auto #0
 __all__ = ['read_bank']
 
-# %% ../../nbs/files/banks.ipynb #60a8798b
+# %% ../../nbs/files/banks.ipynb #9bd0fd09
 import re
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from .conventions import CONVENTIONS
-from .exports import is_export, read_export
+from .exports import is_export, meaning, read_export
 from .grids import DATA_SETS, WORKBOOKS
 from .listings import read_listing
 from .names import key
 from .tables import Table, open_table, reading
-from .text import read_text
+from .text import read_utf8
 from ..model.answers import as_number
 from ..model.bank import ItemBank
 from ..model.steps import Steps, labelled
 from ..support.errors import InputError, check_choice, listing
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/banks.ipynb #5201b281
+# %% ../../nbs/files/banks.ipynb #f6aa1946
 _PARAMETER = re.compile(r"(threshold|beta)[ _.]?(\d+)")
 _FOREIGN = re.compile(
     r"(.*[ _.])?(location|difficulty|measure|slope|discrimination|guessing)s?|a1?|b|alpha"
@@ -39,7 +40,7 @@ def _is_own(names: list[str]) -> bool:
 
 def _parameter_columns(table: Table) -> tuple[str, int, list[str]]:
     """The convention, the first category, and the columns in order."""
-    if foreign := [name for name in table.names if _FOREIGN.fullmatch(key(name))]:
+    if foreign := [name for name in table.names if _FOREIGN.fullmatch(meaning(name))]:
         raise InputError(
             f"The column {listing(foreign)} leaves it unclear what the other numbers mean. A bank "
             "holds partial credit parameters with slope 1, each with the item's location "
@@ -54,6 +55,12 @@ def _parameter_columns(table: Table) -> tuple[str, int, list[str]]:
             "The parameter columns must be threshold_1, threshold_2, ... or beta_1, beta_2, ..., "
             f"with none missing or repeated, but they are {listing(names)}."
         )
+    following = str(start + len(names))
+    for name in set(table.names) - set(names):
+        if get_close_matches(key(name), [f"{kind}_{following}"], cutoff=0.8) and name.endswith(
+            following
+        ):
+            raise InputError(f"The column {name} looks like a misspelt parameter. Rename it.")
     return kind, start, names
 
 
@@ -139,7 +146,7 @@ def read_bank(
         check_choice("convention", convention, CONVENTIONS)
     with reading(path):
         if Path(path).suffix.lower() not in WORKBOOKS + DATA_SETS and Path(path).is_file():
-            if bank := read_listing(read_text(Path(path), encoding)[0]):
+            if bank := read_listing(read_utf8(Path(path), encoding)[0].decode()):
                 if convention not in (None, "thresholds", "relative"):
                     raise InputError(
                         f"The file says what it holds, and that is not {convention!r}."
@@ -149,7 +156,7 @@ def read_bank(
             "item with threshold_1 or beta_1, or the columns of a program that gainbook knows"
         )
         table = open_table(path, encoding, lambda x: _is_own(x) or is_export(x), expected)
-        located = "location" in map(key, table.names)
+        located = "location" in map(meaning, table.names)
         own = _is_own(table.names) and not (
             is_export(table.names) and (located or convention == "relative")
         )

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from .names import key, matches
 from ..support.errors import InputError, listing
 
-# %% ../../nbs/files/columns.ipynb #8e1ce9c6
+# %% ../../nbs/files/columns.ipynb #f56161dc
 _GAP = "_.-: "
 
 
@@ -61,6 +61,13 @@ def side_by_side(
     names: Sequence[str], occasions: Sequence[str], patterns: Sequence[str]
 ) -> list[dict[str, str]]:
     """For each occasion, its columns and their items."""
+    if "" in occasions:  # its columns are the bare items of the others
+        found = side_by_side(names, [*filter(None, occasions)], patterns)
+        marked = {key(item) for columns in found for item in columns.values()}
+        if not (bare := {name: name for name in names if key(name) in marked}):
+            raise InputError(f"No column has an item's bare name, such as {min(marked)}.")
+        found.insert(occasions.index(""), bare)
+        return found
     for pattern in patterns:
         if not any(places_of(names, [x], [pattern]) for x in occasions):
             raise InputError(f"No item matches {pattern!r} on any of the occasions.")
@@ -85,21 +92,24 @@ def side_by_side(
             )
     return found
 
-# %% ../../nbs/files/columns.ipynb #60c27177
+# %% ../../nbs/files/columns.ipynb #799bed5c
 _TOTAL = re.compile(
     r"(?i:total|totaal|gesamt|average)|(?i:summe|somme|sum[a]?|tot|mean|avg)(?![a-z])"
     r"|(?i:sum|mean)(?=(?i:score))"
 )
 
 
+_STATUS = ("_complete", "_timestamp")  # REDCap adds these to every form
+
+
 def totals(numbers: Mapping[str, Collection[float]], patterns: Sequence[str]) -> list[str]:
-    """The columns that are totals or means, given the numbers that each column holds."""
+    """The columns that are totals, means or a status, given the numbers that each column holds."""
     asked = set(map(key, patterns))
     named = [name for name in numbers if _TOTAL.search(name) and key(name) not in asked]
-    if len(named) > len(numbers) / 2:
-        return []
+    status = [x for x in numbers if key(x).endswith(_STATUS) and key(x) not in asked]
+    named, status = (x if len(x) <= len(numbers) / 2 else [] for x in (named, status))
     top = max((abs(x) for name in numbers.keys() - set(named) for x in numbers[name]), default=0)
-    return [
+    return status + [
         name
         for name in named
         if not numbers[name] or any(x % 1 or abs(x) > 2 * top for x in numbers[name])

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scoring', 'read_scoring']
 
-# %% ../../nbs/files/scoring.ipynb #2fd09e9d
+# %% ../../nbs/files/scoring.ipynb #171fbb2b
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -16,13 +16,13 @@ import pandas as pd
 
 from .names import key, select
 from .tables import reading
-from .text import read_text
-from ..model.answers import Coding, Responses, as_list, score
+from .text import read_utf8
+from ..model.answers import Coding, Responses, as_list, compact
 from ..model.screening import check_lowest
 from ..support.errors import InputError, check_choice, located
 from ..support.output import PathLike, write_files
 
-# %% ../../nbs/files/scoring.ipynb #3e7d0561
+# %% ../../nbs/files/scoring.ipynb #d7378c1d
 @dataclass(frozen=True, kw_only=True)
 class Scoring:
     """How a scale's answers become scores. `read_answers` applies it.
@@ -77,23 +77,14 @@ class Scoring:
         ends = {"lowest": self.lowest, "highest": self.highest}
         return [name for name, code in ends.items() if code is not None or self.labels]
 
-    def apply(self, tables: Mapping[str, pd.DataFrame]) -> list[pd.DataFrame]:
-        """Score several tables. Their keys name them in any error."""
+    def _apply(self, tables: Mapping[str, pd.DataFrame]) -> list[pd.DataFrame]:
+        """Score several tables, compactly. Their keys name them in any error."""
 
         def scored(turned: list[str]) -> list[pd.DataFrame]:
             scores = []
             for place, table in tables.items():
                 with located(place):
-                    scores.append(
-                        score(
-                            table,
-                            lowest=self.lowest or 0,
-                            highest=self.highest,
-                            reverse=[item for item in turned if item in table],
-                            missing=self.missing,
-                            labels=self.labels,
-                        )
-                    )
+                    scores.append(compact(table, self.coding, [x for x in turned if x in table]))
             return scores
 
         if self.reverse and "lowest" not in self.trust:
@@ -133,7 +124,7 @@ def read_scoring(path: PathLike) -> Scoring:
     """
     with reading(path):
         try:
-            entries = tomllib.loads(read_text(Path(path), None)[0])
+            entries = tomllib.loads(read_utf8(Path(path), None)[0].decode())
         except tomllib.TOMLDecodeError as error:
             raise InputError(
                 f'{error}. Lines look like highest = 4 or reverse = ["q2", "q5"].'

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['open_with', 'ids_of', 'labels_of', 'Request', 'Part', 'Source']
 
-# %% ../../nbs/files/shapes.ipynb #b24331c6
+# %% ../../nbs/files/shapes.ipynb #5d74aca1
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,11 +19,11 @@ from .columns import places_of, side_by_side, totals
 from .names import key, label_key, matches, naturally, select, tidy
 from .tables import Table, open_table
 from ..model.answers import BLANKS, Coding, as_number, check_size
-from ..support.arrays import Bools, Ints, distinct
+from ..support.arrays import Bools, Ints, as_slice, distinct
 from ..support.errors import InputError, listing, person_name
 from ..support.output import PathLike
 
-# %% ../../nbs/files/shapes.ipynb #fabad6a7
+# %% ../../nbs/files/shapes.ipynb #0a1fc7e0
 def open_with(
     path: PathLike,
     encoding: str | None,
@@ -49,10 +49,10 @@ def ids_of(cells: pd.DataFrame) -> tuple[pd.Index, Bools]:
         return cells.index.rename("row"), np.zeros(len(cells), bool)
     levels = []
     for _, column in cells.items():
-        typed = column.tolist()
-        clean = str.strip if "".join(typed).isascii() else tidy
-        levels.append(np.fromiter(map(clean, typed), object, len(typed)))
-    nameless = np.logical_or.reduce([ids == "" for ids in levels])
+        typed = column.to_numpy()
+        plain = (joined := "".join(typed)).isascii() and joined.isprintable() and " " not in joined
+        levels.append(typed if plain else np.fromiter(map(tidy, typed), object, len(typed)))
+    nameless = ~np.logical_and.reduce([ids.astype(bool) for ids in levels])
     if len(levels) > 1:
         return pd.MultiIndex.from_arrays(levels, names=list(cells.columns)), nameless
     return pd.Index(levels[0], dtype=object, name=cells.columns[0]), nameless
@@ -74,7 +74,7 @@ def labels_of(
     place = {label: i for i, label in enumerate(spelling)}
     return np.array([place.get(same(x), -1) for x in texts], int)[kinds], [*spelling.values()]
 
-# %% ../../nbs/files/shapes.ipynb #64cc3f20
+# %% ../../nbs/files/shapes.ipynb #f07b2ed3
 @dataclass(frozen=True, eq=False)
 class Request:
     """The arguments of `read_answers` that say where things stand in a file."""
@@ -112,7 +112,8 @@ class Part:
 
 def _answered(column: "pd.Series[Any]", coding: Coding) -> Bools:
     given = ~np.isnan([*map(coding.code, column.cat.categories), np.nan])
-    answered: Bools = given[column.cat.codes.to_numpy()]
+    codes = column.cat.codes.to_numpy()
+    answered: Bools = codes >= 0 if given[:-1].all() else given[codes]
     return answered
 
 
@@ -131,7 +132,7 @@ class Source:
         labels += filter(None, [request.group])
         items = f"items that match {listing(map(repr, request.items), last='or')}"
         if self.wide:
-            items += f" with {listing(map(repr, request.occasions))} in their names"
+            items += f" with {listing(map(repr, filter(None, request.occasions)))} in their names"
         self.table, own = open_with(
             path, request.encoding, sheet, labels, self._has_items, "" if request.long else items
         )
@@ -142,6 +143,12 @@ class Source:
         self.cells = self.table.read([name for name in own if name not in answers], answers)
         if self.cells.empty:
             raise InputError("The file has a header and no rows.")
+        # Qualtrics puts two more rows of headers under the first.
+        self.headings = np.zeros(len(self.cells), bool)
+        if any(str(cell).startswith('{"ImportId"') for cell in self.cells[1:2].to_numpy().flat):
+            self.headings[:2] = True
+            for name in set(self.cells).difference(answers):
+                self.cells[name] = self.cells[name].mask(self.headings, "")
         self.people, self.nameless = ids_of(self.cells[who])
         self.people = self.people.set_names(list(request.person) or ["row"])
         for name, shown in self.table.labels.items() if request.coding.labels else ():
@@ -157,7 +164,7 @@ class Source:
     def _has_items(self, names: list[str]) -> bool:
         request = self.request
         if self.wide:
-            return bool(places_of(names, request.occasions, request.items))
+            return bool(places_of(names, [*filter(None, request.occasions)], request.items))
         labelled = bool(request.person and request.time)  # a title can hold one name, hardly two
         return (
             labelled
@@ -215,8 +222,14 @@ class Source:
         if self.request.long:
             return self._pivoted(label, rows, filled)
         columns = self.columns[which]
-        cells = self.cells[list(columns)].take(rows).set_axis(list(columns.values()), axis=1)
-        return Part(label, cells.set_axis(self.people[rows]), rows, np.arange(len(rows)), filled)
+        cells = self.cells[list(columns)].set_axis(self.people).iloc[as_slice(rows)]
+        return Part(
+            label,
+            cells.set_axis(list(columns.values()), axis=1),
+            rows,
+            np.arange(len(rows)),
+            filled,
+        )
 
     def other_items(self) -> Bools:
         """In a file of single answers: the rows of items not asked for, and of totals."""

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Table', 'reading', 'open_table']
 
-# %% ../../nbs/files/tables.ipynb #1992e1e1
+# %% ../../nbs/files/tables.ipynb #f29d59aa
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -23,11 +23,11 @@ from gainbook.files.grids import (
     sheets,
 )
 from .names import respelled
-from .text import TextRows, read_text, text_headers
+from .text import TextRows, read_utf8, text_headers
 from ..support.errors import InputError, listing, located
 from ..support.output import PathLike
 
-# %% ../../nbs/files/tables.ipynb #b9bc58d1
+# %% ../../nbs/files/tables.ipynb #66b58177
 @dataclass(frozen=True, eq=False)
 class Table:
     """A file's columns, which are read only when asked for."""
@@ -84,8 +84,8 @@ def open_table(
         cases, labels = data_set(path, encoding)
         offers = {"": [cases]}
     else:
-        text, remark = read_text(path, encoding)
-        offers = {"": text_headers(text)}
+        data, remark = read_utf8(path, encoding)
+        offers = {"": text_headers(data)}
     if sheet is not None:
         if (name := respelled([sheet], list(offers))[0]) not in offers:
             others = listing(filter(None, offers)) or "none"
@@ -97,13 +97,17 @@ def open_table(
             if is_header(rows.names):
                 found[name] = rows
                 break
-            widest = max(widest, [name for name in rows.names if name], key=len)
+            widest = max(widest, [x for x in rows.names if any(map(str.isalpha, x))], key=len)
     if len(found) > 1:
         raise InputError(
             f"The sheets {listing(found)} all have {expected}. Keep one, or for answers "
             "choose with sheet= or --sheet."
         )
     if not found:
-        seen = f"The columns seem to be {listing(widest, 30)}." if widest else "The file is empty."
+        seen = (
+            f"The columns seem to be {listing(widest, 30)}."
+            if widest
+            else "The file is empty, or has no header."
+        )
         raise InputError(f"No header row has {expected}. {seen}")
     return Table(found.popitem()[1], remark and f"{path.name} {remark}", labels)

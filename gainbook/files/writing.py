@@ -5,46 +5,74 @@
 # %% auto #0
 __all__ = ['TABLE_FILES', 'table_file', 'write_table']
 
-# %% ../../nbs/files/writing.ipynb #9f694ab6
+# %% ../../nbs/files/writing.ipynb #354809e9
 import csv
 import io
+import re
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..support.arrays import distinct
 from ..support.errors import InputError, listing
 from ..support.output import PathLike, guarded, write_files
 
-# %% ../../nbs/files/writing.ipynb #0a8e3291
+# %% ../../nbs/files/writing.ipynb #7ec3c365
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its index among the columns, unless that only counts the rows."""
     names = ["_".join(map(str, x)) if isinstance(x, tuple) else str(x) for x in table.columns]
     table = table.set_axis(names, axis=1)
     counts = isinstance(table.index, pd.RangeIndex) and table.index.name is None
-    labels = [str(name or "") for name in table.index.names]
-    return table if counts else table.reset_index(names=labels, allow_duplicates=True)
+    levels = [table.index.get_level_values(i) for i in range(table.index.nlevels * (not counts))]
+    table = table.reset_index(drop=True)
+    for i, level in enumerate(levels):
+        table.insert(
+            i, str(level.name or ""), pd.Series(level, dtype=level.dtype), allow_duplicates=True
+        )
+    return table
 
 
-def _texts(column: "pd.Series[Any]", number: str, guard: bool = False) -> list[str]:
+def _texts(column: "pd.Series[Any]", number: str = ".10g") -> list[str]:
     """A column as text, with a blank for no value. Numbers repeat, so each is formatted once."""
+    if pd.api.types.infer_dtype(column.to_numpy(), skipna=False) == "string":
+        return column.tolist()
     kinds, values = pd.factorize(column)
-    if column.dtype.kind == "f":
-        words = [format(x, number) for x in values.tolist()]
-    else:
-        words = list(map(str, values.tolist()))
-    words = guarded(words) if guard and column.dtype.kind not in "fiub" else words
+    words = [format(x, number) if isinstance(x, float) else str(x) for x in values.tolist()]
     texts: list[str] = np.array([*words, ""], object)[kinds].tolist()
     return texts
 
 
 def _csv(table: pd.DataFrame, separator: str = ",") -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerow(guarded(table.columns))
-    writer.writerows(zip(*(_texts(x, ".10g", guard=True) for _, x in table.items()), strict=True))
-    return text.getvalue().encode()
+    """Many people share a result. So after the first column, each different row is made once."""
+    lines: list[str] = []
+    writer = csv.writer(
+        SimpleNamespace(write=lines.append), delimiter=separator, lineterminator="\r\n"
+    )
+
+    def rows(*columns: list[str]) -> list[str]:
+        lines.clear()
+        writer.writerows(zip(*columns, strict=True))
+        return [line[:-2] for line in lines]
+
+    def cells(column: "pd.Series[Any]") -> list[str]:
+        return _texts(column) if column.dtype.kind in "fiub" else guarded(_texts(column))
+
+    (header,), first = rows(*([name] for name in guarded(table.columns))), cells(table.iloc[:, 0])
+    others = [column for _, column in table.items()][1:]
+    if not others or any(map("".join(first).__contains__, f'"\r\n{separator}')):
+        first = rows(first)
+    examples, kinds = distinct(*others) if others else distinct(np.zeros(len(table)))
+    ends = (
+        rows([""] * len(examples), *(cells(x.take(examples)) for x in others)) if others else [""]
+    )
+    pieces = np.empty((len(table), 2), object)
+    pieces[:, 0], pieces[:, 1] = first, np.array([f"{x}\n" for x in ends], object)[kinds]
+    runs = (pieces[i : i + 2**12].ravel().tolist() for i in range(0, len(table), 2**12))
+    return b"".join([f"{header}\n".encode(), *("".join(run).encode() for run in runs)])
 
 
 def _xlsx(table: pd.DataFrame) -> bytes:
@@ -57,7 +85,7 @@ def _xlsx(table: pd.DataFrame) -> bytes:
         sheet, bold = book.add_worksheet("gainbook"), book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         for j, (name, column) in enumerate(table.items()):
-            texts = _texts(column, ".10g")
+            texts = _texts(column)
             sheet.write_string(0, j, name, bold)
             sheet.set_column(j, j, min(40, 2 + max(map(len, [str(name), *texts[:200]]))))
             finite = (
@@ -75,27 +103,35 @@ def _xlsx(table: pd.DataFrame) -> bytes:
     return contents.getvalue()
 
 
-def _latex(table: pd.DataFrame) -> bytes:
-    def cell(text: object) -> str:
-        """What pandas' escaping leaves: three signs that would print wrongly, and a row's start."""
-        signs = {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
-        shown = str(text).translate(str.maketrans(signs))
-        return "{" + shown + "}" if shown.lstrip()[:1] in ("[", "*") else shown
+_LATEX = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {"[": "{[}", "*": "{*}", "\n": " "}
+_LATEX |= {
+    sign: rf"\text{name}{{}}"
+    for sign, name in zip(
+        "\\~^<>|", "backslash asciitilde asciicircum less greater bar".split(), strict=True
+    )
+}
 
-    numeric = [x.kind in "fiu" for x in table.dtypes]
-    texts = pd.DataFrame(dict(enumerate(_texts(x, ".4g") for _, x in table.items())), dtype=object)
-    for j in np.flatnonzero(numeric).tolist():
-        texts[j] = (
-            "$" + texts[j].str.replace(r"e\+?(-?)0*(\d+)", r"\\times 10^{\1\2}", regex=True) + "$"
-        )
-        texts[j] = texts[j].str.replace("inf", r"\infty").replace("$$", "")
-    heads = pd.DataFrame([list(table.columns)], dtype=object)
-    style = pd.concat([heads, texts], ignore_index=True).style.format(cell, escape="latex")
-    style = style.format(str, subset=(slice(1, None), np.flatnonzero(numeric)))
-    columns = "".join("r" if x else "l" for x in numeric)
-    lines = style.hide().hide(axis=1).to_latex(column_format=columns).splitlines()
+
+def _latex(table: pd.DataFrame) -> bytes:
+    """pandas' own escaping leaves `<` and a leading `[`, and takes minutes on a large table."""
+    escapes, numeric = str.maketrans(_LATEX), [x.kind in "fiu" for x in table.dtypes]
+
+    @cache
+    def number(text: str) -> str:
+        text = re.sub(r"e\+?(-?)0*(\d+)", r"\\times 10^{\1\2}", text).replace("inf", r"\infty")
+        return text and f"${text}$"
+
+    columns = [
+        [
+            name.translate(escapes),
+            *(number(x) if is_number else x.translate(escapes) for x in _texts(column, ".4g")),
+        ]
+        for name, (_, column), is_number in zip(table.columns, table.items(), numeric, strict=True)
+    ]
+    header, *rows = (" & ".join(row) + r" \\" for row in zip(*columns, strict=True))
+    begin = rf"\begin{{tabular}}{{{''.join('lr'[x] for x in numeric)}}}"
     return "\n".join(
-        [lines[0], r"\hline", lines[1], r"\hline", *lines[2:-1], r"\hline", lines[-1], ""]
+        [begin, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
     ).encode()
 
 
@@ -106,7 +142,8 @@ def table_file(table: pd.DataFrame, suffix: str) -> bytes:
     """The contents of a file of this kind. With no ending it is CSV."""
     if suffix not in ("", *TABLE_FILES):
         raise InputError(f"Cannot write a {suffix} file. Use {listing(TABLE_FILES, last='or')}.")
-    table = _flat(table)
+    if not (table := _flat(table)).shape[1]:
+        raise InputError("The table has no columns.")
     if suffix in (".xlsx", ".tex"):
         return _xlsx(table) if suffix == ".xlsx" else _latex(table)
     return _csv(table, "\t" if suffix == ".tsv" else ",")

@@ -99,7 +99,7 @@ def _padded(parameters: Parameters, kind: str, start: int = 1) -> tuple[tuple[st
             )
     return names, table
 
-# %% ../../nbs/model/bank.ipynb #9cf33539
+# %% ../../nbs/model/bank.ipynb #56e0d0a9
 @dataclass(frozen=True, eq=False, repr=False)
 class ItemBank(Shown):
     """Named partial credit items. A test form is a bank too.
@@ -138,7 +138,10 @@ class ItemBank(Shown):
     @classmethod
     def from_thresholds(cls, thresholds: Parameters) -> ItemBank:
         """A bank from each item's thresholds, where log P(k)/P(k-1) = theta - threshold k."""
-        names, table = _padded(thresholds, "threshold")
+        return cls._of_thresholds(*_padded(thresholds, "threshold"))
+
+    @classmethod
+    def _of_thresholds(cls, names: tuple[str, ...], table: Floats) -> ItemBank:
         betas = np.insert(-table.cumsum(axis=1), 0, 0.0, axis=1)
         return cls(names, np.where(np.isnan(betas), -np.inf, betas), table)
 

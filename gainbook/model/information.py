@@ -36,7 +36,7 @@ class Moments:
     mean: Floats
     information: Floats
 
-# %% ../../nbs/model/information.ipynb #f2a9274a
+# %% ../../nbs/model/information.ipynb #64cd5435
 def own_columns(betas: Floats, items: Ints) -> tuple[Ints, Ints, Ints]:
     """For forms packed into slots: each column's slot and category, and its place by form."""
     tops = used_range(betas)[1]
@@ -57,6 +57,9 @@ class Blocks:
 
 def scatter(total: Floats, place: Ints, blocks: Floats) -> None:
     """Add square blocks into `total`, whose last row and column take the place -1."""
+    if len(place) == 1 and (np.diff(place[0]) == 1).all() and place[0, 0] >= 0:
+        total[place[0, 0] : place[0, -1] + 1, place[0, 0] : place[0, -1] + 1] += blocks[0]
+        return
     place = place % len(total)
     cells = place[:, :, None] * len(total) + place[:, None]
     np.add.at(total.ravel(), cells.ravel(), blocks.ravel())

@@ -5,19 +5,20 @@
 # %% auto #0
 __all__ = ['MAX_NODES', 'Population', 'population', 'score_probabilities', 'marginal_blocks']
 
-# %% ../../nbs/model/population.ipynb #931fc8f2
-from collections.abc import Iterator
+# %% ../../nbs/model/population.ipynb #f7ecaa6e
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from .bank import log_probabilities, used_range
-from .information import Blocks, Moments, by_form, columns, own_columns
-from .symmetric import log_gammas, slots, with_blank
+from .bank import log_probabilities
+from .cases import Cases
+from .information import Blocks, Moments, columns, own_columns
+from .symmetric import log_gammas, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/population.ipynb #6629ea15
+# %% ../../nbs/model/population.ipynb #658ecde9
 MAX_NODES = 20_000
 
 
@@ -39,16 +40,18 @@ class Population:
         return logs
 
 
-def population(betas: Floats, forms: Bools | None, mean: float, sd: float) -> Population:
+def population(
+    betas: Floats, forms: Bools | None, mean: float, sd: float, spacing: float = 0.55
+) -> Population:
     """The population, with nodes fine enough for each form. With None, each row is a whole form."""
     sharpness = 2 if forms is None else min(max(betas.shape[1] - 1, 2), 6)
-    step = min(0.55, 0.8 / sharpness / max(abs(sd), 0.1))
+    step = spacing * min(1, 1.45 / sharpness / max(abs(sd), 0.1))
     while (half := int(np.ceil(9 / step))) < MAX_NODES / 2:
         people = Population(mean, sd, np.linspace(-9, 9, 2 * half + 1))
         expected = np.exp(log_probabilities(betas, people.theta)[0]) @ np.arange(betas.shape[1])
         rises = abs(np.diff(expected, axis=0)).T
         rise = (rises if forms is None else forms @ rises).max()
-        needed = 0.55 / np.sqrt(1 + abs(sd) * rise * half / 9)
+        needed = spacing / np.sqrt(1 + abs(sd) * rise * half / 9)
         if 9 / half <= needed:
             return people
         step = 0.95 * needed
@@ -64,41 +67,59 @@ def score_probabilities(betas: Floats, forms: Bools, people: Population) -> Floa
         log_gamma[rows] = np.exp(logs).sum(axis=2)
     return log_gamma
 
-# %% ../../nbs/model/population.ipynb #d2a4643f
-def _information(
-    p: Floats, slot: Ints, c: Ints, z: Floats, form: Ints, n: Floats, posterior: Floats, gap: Floats
-) -> Floats:
-    """Each form's information on its own betas and on the standard deviation.
+# %% ../../nbs/model/population.ipynb #89766ceb
+def _block(
+    cases: Cases, betas: Floats, people: Population, log_p: Floats, log_d: Floats, information: bool
+) -> tuple[Ints, Moments]:
+    """The places of some bundles' betas, and their moments on those, the mean and the sd."""
+    (slot, c, place), z = own_columns(betas, cases.items), people.z
+    r, n = cases.r[..., None], cases.n[..., None]
+    # One product gives each case's log posterior, and one more all that it adds up to by node.
+    facts = np.concatenate([cases.held, r, np.ones_like(r)], axis=2)
+    held = facts[..., :-2]
+    common = np.broadcast_to([people.theta, people.log_weights], (len(held), 2, len(z)))
+    posterior = facts @ np.concatenate([-log_d.T[cases.items], common], axis=1)
+    posterior -= (peak := posterior.max(axis=2, keepdims=True))
+    mass = np.exp(posterior, out=posterior).sum(axis=2, keepdims=True)
+    by_node = posterior.mT @ (facts * (n / mass))
+    p = np.exp(log_p[:, cases.items[:, slot], c]).transpose(1, 0, 2)
+    exposure, same_item = by_node[..., slot], slot[:, None] == slot
+    expected = exposure * p
+    moved = (by_node[..., -2] - expected @ c) @ np.vander(z, 2, increasing=True)
+    normaliser, mean = -float((n * (peak + np.log(mass))).sum()), expected.sum(axis=1)
+    if not information:
+        return place, Moments(normaliser, np.hstack([mean, -moved]), np.empty(0))
 
-    `p` is (form, node, column). `posterior` and `gap`, which is the gradient in the standard
-    deviation, are (case, node), where a case is a score on a form.
-    """
-    forms, _, size = p.shape
-    weights = by_form(form, np.sqrt(n)[:, None] * posterior, forms)
-    roots, gaps = by_form(form, np.sqrt(n)[:, None], forms), by_form(form, gap, forms)
-    at_node = (roots * weights).sum(axis=1)[..., None]
-    second = (at_node * p).transpose(0, 2, 1) @ p
-    given = weights @ p
-    same_item = slot[:, None] == slot
-
-    result = np.empty((forms, size + 1, size + 1))
-    result[:, :-1, :-1] = given.transpose(0, 2, 1) @ given - second * (1 + same_item)
-    np.einsum("fii->fi", result)[:, :-1] += (at_node * p).sum(axis=1)
-    with_score = p * (c - (p * c) @ same_item)  # cov(y, r) at each node
-    centred = gaps - by_form(form, np.vecdot(posterior, gap)[:, None], forms)
-    shares = roots * weights * centred
-    known = at_node * z[:, None] * with_score
-    result[:, -1, :-1] = result[:, :-1, -1] = (known + shares.sum(axis=1)[..., None] * p).sum(
-        axis=1
+    given, size = posterior @ p, len(c)
+    given *= cases.held[..., slot] * (np.sqrt(n) / mass)
+    weights = np.multiply(posterior, n / mass, out=posterior)
+    matrix = np.empty((len(p), size + 2, size + 2))
+    items = cases.pairs(weights, exposure, p, slot)
+    items *= -1.0 - same_item
+    items += given.mT @ given
+    np.einsum("fii->fi", items)[:] += mean
+    item_means = np.add.reduceat(p * c, np.flatnonzero(c == 1), axis=2)
+    known = z[:, None] * expected * (c - item_means[..., slot])  # z cov(y, r), by node
+    gap = held[..., : item_means.shape[2]] @ item_means.mT
+    gap -= r
+    gap *= -z  # the gradient in the sd
+    gap -= np.vecdot(weights, gap)[..., None] / np.where(n > 0, n, 1)
+    weights *= gap
+    with_sd = (known + (weights.mT @ held)[..., slot] * p).sum(axis=1)
+    matrix[:, :size, :size], matrix[:, :size, size], matrix[:, :size, -1] = (
+        items,
+        items @ c,
+        with_sd,
     )
-    result[:, -1, -1] = known @ c @ z - (shares * centred).sum(axis=(1, 2))
-    return result
+    matrix[:, size] = c @ matrix[:, :size]
+    matrix[:, -1, :-1] = matrix[:, :-1, -1]
+    matrix[:, -1, -1] = known @ c @ z - np.vecdot(weights, gap).sum(axis=1)
+    return place, Moments(normaliser, np.hstack([mean, -moved]), matrix)
 
 
 def marginal_blocks(
     betas: Floats,
-    forms: Bools,
-    counts: Floats,
+    bundles: Iterable[Cases],
     people: Population,
     information: bool = True,
     group: int = 0,
@@ -107,34 +128,8 @@ def marginal_blocks(
 
     The columns of the betas are followed by a mean and a standard deviation for each group.
     """
-    size, z, theta = len(columns(betas)[0]), people.z, people.theta
-    top, betas = (forms @ used_range(betas)[1]).max(), with_blank(betas)
-    log_p, log_d = log_probabilities(betas, theta)
-    chances = np.exp(log_p).transpose(1, 2, 0)
-    expected, log_d = np.arange(betas.shape[1]) @ chances[:-1], log_d[:, :-1].T
-    for rows in batches(np.flatnonzero(counts.any(axis=1)), (top + 1) * len(z), 2**19):
-        form, r = counts[rows].nonzero()
-        n, items = counts[rows[form], r], slots(forms[rows])
-        logs = np.outer(r, theta) + (people.log_weights - forms[rows] @ log_d)[form]
-        peak = logs.max(axis=1)
-        posterior = np.exp(logs - peak[:, None])
-        mass = posterior.sum(axis=1)
-        posterior /= mass[:, None]
-        residual = r[:, None] - (forms[rows] @ expected)[form]
-
-        slot, c, place = own_columns(betas, items)
-        starts = np.searchsorted(form, np.arange(len(rows)))
-        weighted = n[:, None] * posterior
-        by_item = np.add.reduceat(weighted, starts) @ chances.reshape(-1, len(z)).T
-        means = np.take_along_axis(by_item, items[:, slot] * betas.shape[1] + c, axis=1)
-        moved = np.add.reduceat(weighted * residual, starts) @ np.vander(z, 2, increasing=True)
-        blocks = np.empty(0)
-        if information:
-            p = chances[items[:, slot], c].transpose(0, 2, 1)
-            spread = np.insert(np.eye(len(c) + 1), len(c), np.append(c, 0), axis=1)
-            blocks = (
-                spread.T @ _information(p, slot, c, z, form, n, posterior, z * residual) @ spread
-            )
-        place = np.hstack([place, np.tile(size + 2 * group + np.arange(2), (len(rows), 1))])
-        normaliser = -float(n @ (peak + np.log(mass)))
-        yield Blocks(rows, place, Moments(normaliser, np.hstack([means, -moved]), blocks))
+    last, betas = len(columns(betas)[0]) + 2 * group + np.arange(2), with_blank(betas)
+    log_p, log_d = log_probabilities(betas, people.theta)
+    for cases in bundles:
+        place, moments = _block(cases, betas, people, log_p, log_d, information)
+        yield Blocks(cases.rows, np.hstack([place, np.tile(last, (len(place), 1))]), moments)

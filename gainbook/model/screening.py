@@ -6,7 +6,7 @@
 __all__ = ['CHECKS', 'trusted', 'check_lowest', 'check_possible', 'on_bank', 'check_highest', 'check_items', 'screen_codes',
            'check_direction']
 
-# %% ../../nbs/model/screening.ipynb #182cccba
+# %% ../../nbs/model/screening.ipynb #82bf4790
 from collections.abc import Iterable
 from itertools import compress
 from statistics import NormalDist
@@ -24,13 +24,13 @@ from gainbook.model.answers import (
 )
 from .bank import ItemBank, centre, check_bank, log_probabilities
 from .symmetric import log_gammas
-from ..support.arrays import Bools, Floats, Ints, distinct, distinct_rows, first_and_last
+from ..support.arrays import Bools, Floats, Ints, first_and_last
 from ..support.errors import InputError, check_choice, listing
 
-# %% ../../nbs/model/screening.ipynb #67f343c8
+# %% ../../nbs/model/screening.ipynb #6bcc4b63
 CHECKS = ("lowest", "highest", "items", "direction")
 _EVIDENCE = 0.001
-_SAMPLE = 10_000  # rows
+_SAMPLE, _ANSWERS = 10_000, 2000  # at most so many rows, or so many people for every item
 
 
 def trusted(trust: Iterable[str]) -> frozenset[str]:
@@ -103,7 +103,7 @@ def check_highest(responses: Responses) -> None:
             "with trust=['highest'] or --highest."
         )
 
-# %% ../../nbs/model/screening.ipynb #42780f85
+# %% ../../nbs/model/screening.ipynb #02f3d6da
 def _sums(x: Floats) -> Bools:
     """The columns of a complete table that are totals of other, narrower columns."""
     spans = np.ptp(x, axis=0)
@@ -124,7 +124,7 @@ def _sums(x: Floats) -> Bools:
 def _bands(x: Floats) -> Bools:
     """The columns of a complete table that follow from the total of the others."""
     rest, high = x.sum(axis=1, keepdims=True) - x, x > x.mean(axis=0)
-    apart = rest.max(axis=0, where=~high, initial=0) < rest.min(axis=0, where=high, initial=np.inf)
+    apart = (rest * ~high).max(axis=0) < (rest + ~high * 1e9).min(axis=0)
     found: Bools = (
         apart & (np.minimum(high.sum(axis=0), (~high).sum(axis=0)) >= 10) & (len(x) >= 60)
     )
@@ -143,7 +143,7 @@ def check_items(responses: Responses) -> None:
     signs = {"looks like an id": ids}
     complete = np.flatnonzero(responses.lengths == len(counts))
     if len(complete) >= 6:
-        x = values[complete[:: -(-len(complete) // 1000)]].astype(float)
+        x = values.T.take(complete[:: -(-len(complete) // 1000)], axis=1).T.astype(float)
         signs = {
             "is a sum of other columns": _sums(x),
             **signs,
@@ -168,49 +168,52 @@ def screen_codes(responses: Responses, trust: frozenset[str]) -> None:
         if name not in trust:
             check(responses)
 
-# %% ../../nbs/model/screening.ipynb #b41753b1
-def _level_on_others(values: Ints, betas: Floats, among: Bools) -> Floats:
-    """Row by item: the row's level as estimated from the items `among`, less that item."""
+# %% ../../nbs/model/screening.ipynb #b785da1a
+def _level_on_others(rows: Responses, betas: Floats, among: Bools) -> Floats:
+    """Case by item by answer: the level as estimated from the items `among`, less that item."""
     z = np.linspace(-8, 8, 33)
-    theta = centre(betas) + z
+    theta, (forms, scores, _) = centre(betas) + z, rows.cases
     log_p, log_denominators = log_probabilities(betas, theta)
-    forms, form = distinct_rows((values >= 0) & among)
-    totals = np.maximum(values[:, among], 0).sum(axis=1, dtype=np.intp)
-    cases, case = distinct(form, totals)
-    logs = totals[cases, None] * theta - (forms @ log_denominators.T)[form[cases]] - z**2 / 2
+    logs = scores[:, None] * theta - forms @ log_denominators[:, among].T - z**2 / 2
     posterior = np.exp(logs - logs.max(axis=1, keepdims=True))
     undo = np.exp(np.where(among[:, None], np.minimum(-log_p, 600), 0)).reshape(len(z), -1)
-    levels = ((posterior * z) @ undo) / (posterior @ undo)
-    cells = np.arange(len(betas)) * betas.shape[1] + np.maximum(values, 0)
-    own: Floats = levels.take(case[:, None] * betas.size + cells)
-    return own
+    levels: Floats = ((posterior * z) @ undo) / (posterior @ undo)
+    return levels.reshape(len(scores), *betas.shape)
 
 
-def _deviations(columns: Floats | Ints, answered: Bools) -> Floats:
-    """Each column about its mean, scaled to length 1; 0 where it is unanswered or constant."""
-    n = np.maximum(1, answered.sum(axis=0))
-    deviations = (columns - (columns * answered).sum(axis=0) / n) * answered
-    length = np.sqrt(np.einsum("ij,ij->j", deviations, deviations))
-    scaled: Floats = deviations / np.where(length > 1e-6, length, np.inf)
-    return scaled
-
-
-def _opposed(values: Ints, betas: Floats, among: Bools, rows_a_person: float) -> Bools:
+def _opposed(sample: Responses, betas: Floats, among: Bools, rows_a_person: float) -> Bools:
     """The items that clearly correlate negatively with the level on the others `among`."""
-    answered = values >= 0
-    levels = _level_on_others(values, betas, among)
-    r = np.einsum("ij,ij->j", _deviations(values, answered), _deviations(levels, answered))
-    people = answered.sum(axis=0) / rows_a_person
+    rows, (k, width) = sample.on(tuple(compress(sample.items, among))), betas.shape
+    levels, x = _level_on_others(rows, betas, among), np.arange(width)
+    answers = sample.values.T.ravel()
+    item, row = np.divmod(given := np.flatnonzero(answers >= 0), len(sample.values))
+    cells = (rows.cases[2][row] * k + item) * width + answers[given]
+    seen = np.bincount(cells, minlength=levels.size).reshape(levels.shape)
+    counts, first, second = (
+        np.einsum("cij,cij->ij", seen, y) for y in (1 + 0 * levels, levels, levels**2)
+    )
+    n = np.maximum(counts.sum(axis=1), 1)
+    deviations = x - (counts @ x / n)[:, None]
+    squares = np.vecdot(counts, deviations**2) * (second.sum(axis=1) - first.sum(axis=1) ** 2 / n)
+    r = np.vecdot(first, deviations) / np.sqrt(np.where(squares > 1e-6, squares, np.inf))
+    people = n / rows_a_person
     z = np.arctanh(np.clip(r, -0.999999, 0.999999)) * np.sqrt(np.maximum(people - 3, 0))
-    cut = NormalDist().inv_cdf(_EVIDENCE / (2 * len(betas)))
-    opposed: Bools = (people > 29.999) & (z < cut) & (r < -0.1)
+    opposed: Bools = (
+        (people > 29.999) & (z < NormalDist().inv_cdf(_EVIDENCE / (2 * k))) & (r < -0.1)
+    )
     return opposed
 
-# %% ../../nbs/model/screening.ipynb #ad6da63b
+# %% ../../nbs/model/screening.ipynb #b358234f
 def _correlations(values: Ints) -> Floats:
-    deviations = _deviations(values, values >= 0)
-    correlations = deviations.T @ deviations
-    np.fill_diagonal(correlations, 0)
+    """Between the items, with a blank counted as the item's mean, and 0 on the diagonal."""
+    answered = values >= 0
+    x = np.maximum(values, 0, dtype=np.float32)
+    x -= x.sum(axis=0) / np.maximum(answered.sum(axis=0), 1)
+    x *= answered
+    products = (x.T @ x).astype(float)
+    lengths = np.sqrt(np.where(products.diagonal() > 1e-6, products.diagonal(), np.inf))
+    np.fill_diagonal(products, 0)
+    correlations: Floats = products / np.outer(lengths, lengths)
     return correlations
 
 
@@ -220,29 +223,39 @@ def _larger_camp(values: Ints) -> Bools:
     return camp
 
 
-def _suspects(values: Ints, betas: Floats, rows_a_person: float) -> Bools:
-    suspects = _opposed(values, betas, np.ones(len(betas), bool), rows_a_person)
-    if (values >= 0).mean() < 0.75:
+def _suspects(sample: Responses, betas: Floats, rows_a_person: float) -> Bools:
+    if dense := sample.lengths.mean() >= 0.75 * len(betas):
+        correlations = _correlations(sample.values)
+        totals = correlations.sum(axis=1)
+        if totals.min() > 0 and totals.sum() > 0.8 * abs(correlations).sum():
+            return np.zeros(
+                len(betas), bool
+            )  # every item goes with the rest, as do nearly all pairs
+    suspects = _opposed(sample, betas, np.ones(len(betas), bool), rows_a_person)
+    if not dense:
         return suspects
-    camp = _larger_camp(values[::2])
+    camp, odd = _larger_camp(sample.values[::2]), np.arange(len(sample.values)) % 2 == 1
     if suspects.any() or (
-        not camp.all() and _opposed(values[1::2], betas, camp, rows_a_person).any()
+        not camp.all() and _opposed(sample.rows(odd), betas, camp, rows_a_person).any()
     ):
-        camp = _larger_camp(values)
-        outside = _opposed(values, betas, camp, rows_a_person) & ~camp
+        camp = _larger_camp(sample.values)
+        outside = _opposed(sample, betas, camp, rows_a_person) & ~camp
         return outside if outside.any() else suspects
     return suspects
 
 
 def check_direction(responses: Responses, bank: ItemBank, rows_a_person: float = 1.0) -> None:
     """Stop if some items clearly run against the rest. Large tables are sampled evenly."""
-    rows = np.flatnonzero(responses.lengths > 1)
-    if len(rows) < 30:
+    chosen = responses.lengths > 1
+    if len(rows := np.flatnonzero(chosen)) < 30:
         return
-    values = responses.values[
-        rows[np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE), dtype=int)]
-    ]
-    suspects = _suspects(values, bank.betas, rows_a_person)
+    rarest = max(1, responses.counts.sum(axis=1).min())
+    size = int(min(_SAMPLE, _ANSWERS * rows_a_person * len(rows) / rarest))
+    if size < len(rows):
+        chosen = np.zeros_like(chosen)
+        chosen[rows[np.linspace(0, len(rows) - 1, size, dtype=int)]] = True
+    sample = responses if chosen.all() else responses.rows(chosen)
+    suspects, values = _suspects(sample, bank.betas, rows_a_person), sample.values
     if suspects.any() and not suspects.all() and _correlations(values[:, ~suspects]).sum() >= 0:
         names = np.array(bank.items)[suspects]
         raise InputError(

@@ -19,8 +19,8 @@ from ..support.errors import InputError
 # %% auto #0
 __all__ = ['MAX_THRESHOLDS', 'Steps', 'regular', 'centred', 'labelled', 'standard_errors']
 
-# %% ../../nbs/model/steps.ipynb #7ad73fd6
-MAX_THRESHOLDS = 5000
+# %% ../../nbs/model/steps.ipynb #f4bc0fc1
+MAX_THRESHOLDS = 10_000
 
 
 @dataclass(frozen=True, eq=False)

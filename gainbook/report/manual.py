@@ -26,7 +26,7 @@ from ..study.verdicts import Question, verdicts
 from ..support.arrays import Floats, Seed
 from ..support.display import formatted
 
-# %% ../../nbs/report/manual.ipynb #eb01188e
+# %% ../../nbs/report/manual.ipynb #e69aabcf
 def all_pairs(
     table: SignificanceTable, pre: ItemBank, post: ItemBank, question: Question
 ) -> pd.DataFrame:
@@ -128,6 +128,7 @@ def table_report(
         question=question,
         pre=pre,
         post=post,
+        lowest=pairs[["pre_score", "post_score"]].min().tolist(),
         lookup={"words": question.words, "cells": cells.tolist()},
         grid=(printed := table._repr_html_()),
         regions=printed or picture(partial(plot_significance, table)),

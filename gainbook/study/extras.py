@@ -16,7 +16,7 @@ from .verdicts import Question
 from ..support.arrays import Ints
 from ..support.errors import InputError
 
-# %% ../../nbs/study/extras.ipynb #47640064
+# %% ../../nbs/study/extras.ipynb #550acd69
 EXTRAS = ("fuzzy", "room", "classical", "common")
 
 
@@ -43,7 +43,7 @@ def classical(
         if reliability is not None or cutoff is not None:
             raise InputError(
                 "The reliable change index needs at least ten complete pretests that differ. "
-                "Use classical_change."
+                "For fewer, the Python function classical_change takes a standard deviation."
             )
         return z, "The reliable change index is not given: it needs ten complete pretests."
     sd = float(pretests.sum(axis=1).std(ddof=1))

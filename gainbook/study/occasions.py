@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Study', 'match', 'prepare']
 
-# %% ../../nbs/study/occasions.ipynb #f3ecc1fd
+# %% ../../nbs/study/occasions.ipynb #f0cd59d9
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -21,19 +21,23 @@ from ..model.bank import ItemBank, check_bank
 from ..model.screening import check_direction, check_lowest, check_possible
 from ..model.symmetric import log_gammas
 from ..support.arrays import Floats, Ints
-from ..support.errors import InputError, check_choice, listing, located, person_name
+from ..support.errors import InputError, check_choice, counted, listing, located, person_name
 
-# %% ../../nbs/study/occasions.ipynb #94dd2be1
-def _occasion(answers: Answers, bank: ItemBank | None) -> tuple[pd.Index, Responses]:
+# %% ../../nbs/study/occasions.ipynb #4dfc435b
+def _occasion(
+    answers: Answers, bank: ItemBank | None, checked: list[pd.Index]
+) -> tuple[pd.Index, Responses]:
     """The people and the checked scores of one occasion."""
     table = as_table(answers)
     if bank:
         table = named_after(table, bank.items)
     people = table.index
-    levels = people.set_names([None] * people.nlevels).to_frame()
-    if (nameless := levels.isna().any(axis=1).to_numpy()).any():
+    if any(people.equals(other) for other in checked):
+        return people, Responses.of(table)
+    levels = [people.get_level_values(i).isna() for i in range(people.nlevels)]
+    if (nameless := np.any(levels, axis=0)).any():
         raise InputError(f"Row {nameless.argmax()}, counting from 0, has no person in the index.")
-    if not people.is_unique:
+    if len(set(people.tolist())) < len(people):  # for text, a set is the quicker
         raise InputError(
             f"There is more than one row for {people.name or 'person'} "
             f"{listing(map(person_name, people[people.duplicated()].unique()))}. "
@@ -50,9 +54,9 @@ def _stacked(parts: list[Responses], names: list[str], starts: Ints) -> Response
         i = int(starts.searchsorted(row, "right")) - 1
         return f"{parts[i].who(row - int(starts[i]))}, {names[i]}"
 
-    return Responses(np.concatenate([part.on(items).values for part in parts]), items, who)
+    return Responses(np.hstack([part.on(items).values.T for part in parts]).T, items, who)
 
-# %% ../../nbs/study/occasions.ipynb #2dad2e07
+# %% ../../nbs/study/occasions.ipynb #4e10f195
 def _calibrated(
     rows: Responses,
     occasions: "tuple[Ints, pd.Index]",
@@ -62,9 +66,12 @@ def _calibrated(
     rows_a_person: float,
 ) -> Calibration:
     if varied:
+        answers = rows.counts.sum(axis=1)
         raise InputError(
-            "People answered different sets of items, beyond a few skips. If who got which "
-            "items did not depend on their answers, say so with forms='fixed' or --forms fixed. "
+            "People answered different sets of items, beyond a few skips: the rarest, "
+            f"{rows.items[answers.argmin()]}, has {counted(answers.min(), 'answer')}. If who got "
+            "which items did not depend on their answers, say so with forms='fixed' or "
+            "--forms fixed. "
             "If it did, as in an adaptive or routed test, use forms='adaptive' or --forms adaptive."
         )
     method, groups = ("mml", occasions) if forms == "adaptive" else ("cml", None)
@@ -130,7 +137,7 @@ def _notes(
         ]
     return notes
 
-# %% ../../nbs/study/occasions.ipynb #cafbb46c
+# %% ../../nbs/study/occasions.ipynb #d061c3a8
 @dataclass(frozen=True, eq=False)
 class Study:
     """The stacked rows of all occasions, on one bank."""
@@ -154,6 +161,8 @@ class Study:
 
 def match(before: pd.Index, after: pd.Index, names: list[str]) -> tuple[Ints, Ints]:
     """The places, on each of two occasions, of the people who have both."""
+    if len(before) and before.equals(after):
+        return np.arange(len(before)), np.arange(len(after))
     partner = after.get_indexer(before) if before.nlevels == after.nlevels else np.array([-1])
     if not len(paired := np.flatnonzero(partner >= 0)):
         some = [
@@ -175,16 +184,18 @@ def prepare(
         check_choice("forms", forms, ["fixed", "adaptive"])
     if bank is not None:
         check_bank("bank", bank)
-    names, people, parts = list(tables), [], []
+    names, people, parts = list(tables), list[pd.Index](), []
     for name, table in tables.items():
         with located(name[:1].upper() + name[1:]):
-            index, part = _occasion(table, bank)
+            index, part = _occasion(table, bank, people)
         people.append(index)
         parts.append(part)
     starts = np.cumsum([0, *map(len, people)])
     rows, fit, drift = _stacked(parts, names, starts), None, None
     occasions = np.repeat(np.arange(len(names)), np.diff(starts)), pd.Index(names)
-    rows_a_person = max(1, len(rows.values)) / max(1, len(people[0].append(people[1:]).unique()))
+    others = [ids for ids in people[1:] if not ids.equals(people[0])]
+    everyone = people[0].append(others).unique() if others else people[0]
+    rows_a_person = max(1, len(rows.values)) / max(1, len(everyone))
     varied = forms is None and any(map(forms_differ, parts))
     if bank is None:
         if len(rows.items) == sum(len(part.items) for part in parts):

@@ -18,7 +18,7 @@ from ..support.arrays import Floats, Ints
 from ..support.errors import check_choice
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/study/verdicts.ipynb #526519f9
+# %% ../../nbs/study/verdicts.ipynb #865cb59b
 @dataclass(frozen=True)
 class Question:
     """What the verdicts answer."""
@@ -67,6 +67,8 @@ class Question:
             "benjamini-hochberg": f"With Benjamini and Hochberg's adjustment, up to {level} of "
             "those flagged are expected to be false alarms.",
         }[self.adjust]
+        if not tested:
+            return "Nobody could be tested."
         if self.reference:
             return f"{chance} A verdict does not say whether the level moved at all: p does."
         return (

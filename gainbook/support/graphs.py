@@ -5,17 +5,30 @@
 # %% auto #0
 __all__ = ['strong_parts', 'linked_sets', 'braces']
 
-# %% ../../nbs/support/graphs.ipynb #3a481582
+# %% ../../nbs/support/graphs.ipynb #c80aa88f
 from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
+import numpy as np
+
 from .arrays import Bools, Ints
 from .errors import listing
 
-# %% ../../nbs/support/graphs.ipynb #45354a79
+# %% ../../nbs/support/graphs.ipynb #6ed2da9a
+def _reaches_all(arrows: Bools) -> bool:
+    """Whether every node can be reached from the first. It usually can, which spares SciPy."""
+    reached = newest = np.arange(len(arrows)) == 0
+    while newest.any():
+        newest = arrows[newest].any(axis=0) & ~reached
+        reached = reached | newest
+    return bool(reached.all())
+
+
 def strong_parts(arrows: Bools) -> Ints:
     """A label for each node, from 0; nodes that can reach each other share theirs."""
+    if _reaches_all(arrows) and _reaches_all(arrows.T):
+        return np.zeros(len(arrows), np.intp)
     from scipy.sparse import csgraph, csr_array
 
     graph: Any = csr_array(arrows)

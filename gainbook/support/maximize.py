@@ -14,7 +14,7 @@ import numpy as np
 from .arrays import Floats
 from .errors import InputError
 
-# %% ../../nbs/support/maximize.ipynb #926891ee
+# %% ../../nbs/support/maximize.ipynb #85ebcb43
 Likelihood = Callable[[Floats, bool], tuple[float, Floats, Floats]]
 
 
@@ -45,6 +45,18 @@ def _inverse(curvature: Floats) -> tuple[Floats, bool]:
     ) @ directions.T, False
 
 
+def _corrected(inverse: Floats, history: list[tuple[Floats, Floats]], gradient: Floats) -> Floats:
+    """The BFGS step, from the earlier steps and the changes in the gradient over them."""
+    shares = []
+    for step, change in reversed(history):
+        shares.append(step @ gradient / (step @ change))
+        gradient = gradient - shares[-1] * change
+    result = inverse @ gradient
+    for (step, change), share in zip(history, reversed(shares), strict=True):
+        result += step * (share - change @ result / (step @ change))
+    return result
+
+
 def maximize(likelihood: Likelihood, x: Floats) -> tuple[Floats, float, Floats]:
     """The peak of a function, its height, and the inverse curvature there.
 
@@ -52,18 +64,16 @@ def maximize(likelihood: Likelihood, x: Floats) -> tuple[Floats, float, Floats]:
     """
     for _ in range(12):
         value, gradient, curvature = likelihood(x, True)
-        inverse, peaked = _inverse(curvature)
-        if peaked and abs(inverse @ gradient).max() < 1e-7:
-            return x + inverse @ gradient, value, inverse
+        (inverse, peaked), history = _inverse(curvature), []
+        step = inverse @ gradient
+        if peaked and abs(step).max() < 1e-6:
+            return x + step, value + float(gradient @ step) / 2, inverse
         for _ in range(30 if peaked else 8):
-            step = inverse @ gradient
-            if abs(step).max() < 1e-8:
+            if abs(step).max() < 5e-6:  # so small a step needs no trial
+                x = x + step
                 break
-            step, height, slope = _uphill(likelihood, x, value, step)
-            change = gradient - slope
-            x, value, gradient = x + step, height, slope
-            if (bend := step @ change) > 0:
-                predicted = inverse @ change
-                half = np.outer(step * (1 + change @ predicted / bend) / 2 - predicted, step / bend)
-                inverse += half + half.T
+            step, value, slope = _uphill(likelihood, x, value, step)
+            if step @ (gradient - slope) > 0:
+                history.append((step, gradient - slope))
+            x, gradient, step = x + step, slope, _corrected(inverse, history, slope)
     raise FloatingPointError("The peak was not reached.")

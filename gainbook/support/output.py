@@ -40,12 +40,15 @@ def write_files(contents: Mapping[PathLike, bytes]) -> None:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
-# %% ../../nbs/support/output.ipynb #05a0cf73
+# %% ../../nbs/support/output.ipynb #3117f729
 _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*\s*[-=+@]")
 
 
 def guarded(names: Iterable[str]) -> list[str]:
     """Names as cells that a spreadsheet keeps as text."""
+    names = list(names)
+    if "".join(names).isalnum():
+        return names
     return ["'" + name if _FORMULA.match(name) else name for name in names]
 
 
