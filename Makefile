@@ -3,13 +3,20 @@ BIN := $(CURDIR)/.venv/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint docs export refresh bench install-check
+.PHONY: demo test notebook reproduce lint docs export refresh bench install-check
 
 demo: .venv/.run
 	@"$(BIN)/gainbook" demo
 
 test: .venv/.dev
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --maxprocesses 8
+
+notebook: .venv/.dev
+	$(INSTALL) ".[dev]" jupyterlab
+	"$(BIN)/jupyter-lab" nbs/index.ipynb
+
+reproduce: .venv/.dev
+	"$(BIN)/python" tools/reproduce.py reproduced
 
 lint: .venv/.dev
 	"$(BIN)/ruff" check .
@@ -29,6 +36,7 @@ export: .venv/.dev
 
 refresh: .venv/.dev
 	"$(BIN)/python" tools/nb.py run
+	"$(BIN)/python" tools/reference.py
 
 bench: .venv/.dev
 	"$(BIN)/python" benchmarks/run.py $(BENCH)

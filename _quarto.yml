@@ -10,12 +10,21 @@ website:
     collapse-level: 1
     contents:
       - index.ipynb
-      - section: The model
+      - install.md
+      - section: Tutorials
+        contents:
+          - tutorials/patient.ipynb
+          - tutorials/trial.ipynb
+          - tutorials/manual.ipynb
+          - tutorials/bank.ipynb
+          - tutorials/booklets.ipynb
+      - notation.md
+      - section: 1. The model
         contents:
           - model/bank.ipynb
           - model/symmetric.ipynb
-          - model/simulation.ipynb
-      - section: Did this person change?
+          - model/persons.ipynb
+      - section: 2. Did this person change?
         contents:
           - change/reliability.ipynb
           - change/conditional.ipynb
@@ -26,62 +35,43 @@ website:
           - change/inference.ipynb
           - change/tables.ipynb
           - change/forms.ipynb
-      - section: Beyond the paper
+      - section: 3. Beyond Fischer's paper
         contents:
           - change/blaker.ipynb
           - change/classical.ipynb
           - change/power.ipynb
           - change/planning.ipynb
           - change/groups.ipynb
-          - model/mixing.ipynb
           - change/means.ipynb
           - change/reference.ipynb
-      - section: What are the item parameters?
+      - section: 4. What are the item parameters?
         contents:
-          - model/information.ipynb
-          - model/population.ipynb
-          - model/cases.ipynb
-          - model/fourier.ipynb
-          - model/steps.ipynb
-          - calibration/parameters.ipynb
-          - calibration/climbing.ipynb
-          - calibration/existence.ipynb
           - calibration/cml.ipynb
+          - model/information.ipynb
+          - calibration/existence.ipynb
+          - model/population.ipynb
           - calibration/mml.ipynb
           - calibration/calibrate.ipynb
           - calibration/assignment.ipynb
-          - model/persons.ipynb
-      - section: Does the model hold?
+      - section: 5. Does the model hold?
         contents:
           - calibration/groups.ipynb
           - calibration/residuals.ipynb
           - calibration/dependence.ipynb
-          - calibration/checks.ipynb
-          - report/items.ipynb
-      - section: What does a design cost?
+      - section: 6. What does a design cost?
         contents:
           - design/booklets.ipynb
-          - design/balanced.ipynb
           - design/nuisance.ipynb
           - design/normalization.ipynb
           - design/populations.ipynb
           - design/information.ipynb
           - design/diagnostics.ipynb
-          - design/layouts.ipynb
           - design/search.ipynb
           - design/gains.ipynb
           - calibration/loop.ipynb
-      - section: Real answers
-        contents:
-          - model/answers.ipynb
-          - model/screening.ipynb
-          - study/assess.ipynb
-          - study/occasions.ipynb
-          - study/verdicts.ipynb
-          - study/extras.ipynb
-          - study/results.ipynb
       - section: The papers
         contents:
+          - papers/index.md
           - papers/fischer.ipynb
           - papers/eggen_verhelst.ipynb
       - section: Reference
@@ -92,49 +82,84 @@ website:
           - reference/limits.md
           - reference/validation.md
           - reference/speed.md
-      - section: Supporting code
+          - reference/coming-from.md
+      - section: Inside the package
         contents:
-          - support/roots.ipynb
-          - support/maximize.ipynb
-          - support/skew.ipynb
-          - support/arrays.ipynb
-          - support/graphs.ipynb
-          - support/multiplicity.ipynb
-          - support/errors.ipynb
-          - support/output.ipynb
-          - support/display.ipynb
-          - files/names.ipynb
-          - files/text.ipynb
-          - files/grids.ipynb
-          - files/tables.ipynb
-          - files/columns.ipynb
-          - files/shapes.ipynb
-          - files/rows.ipynb
-          - files/scoring.ipynb
-          - files/conventions.ipynb
-          - files/exports.ipynb
-          - files/listings.ipynb
-          - files/writing.ipynb
-          - files/answers.ipynb
-          - files/banks.ipynb
-          - files/layouts.ipynb
-          - files/examples.ipynb
-          - report/figures.ipynb
-          - report/tables.ipynb
-          - report/designs.ipynb
-          - report/changes.ipynb
-          - report/pages.ipynb
-          - report/assessment.ipynb
-          - report/manual.ipynb
-          - report/items_page.ipynb
-          - cli/app.ipynb
-          - cli/common.ipynb
-          - cli/reading.ipynb
-          - cli/demo.ipynb
-          - cli/calibrate.ipynb
-          - cli/change.ipynb
-          - cli/table.ipynb
-          - cli/design.ipynb
+          - section: Fitting
+            contents:
+              - model/steps.ipynb
+              - calibration/parameters.ipynb
+              - calibration/climbing.ipynb
+              - model/cases.ipynb
+              - model/fourier.ipynb
+              - model/mixing.ipynb
+              - model/simulation.ipynb
+          - section: Making designs
+            contents:
+              - design/balanced.ipynb
+              - design/layouts.ipynb
+          - section: From answers to verdicts
+            contents:
+              - model/answers.ipynb
+              - model/responses.ipynb
+              - model/screening.ipynb
+              - study/assess.ipynb
+              - study/occasions.ipynb
+              - study/verdicts.ipynb
+              - study/extras.ipynb
+              - study/results.ipynb
+              - calibration/checks.ipynb
+          - section: Files
+            contents:
+              - files/answers.ipynb
+              - files/names.ipynb
+              - files/text.ipynb
+              - files/grids.ipynb
+              - files/tables.ipynb
+              - files/columns.ipynb
+              - files/shapes.ipynb
+              - files/rows.ipynb
+              - files/scoring.ipynb
+              - files/banks.ipynb
+              - files/conventions.ipynb
+              - files/exports.ipynb
+              - files/listings.ipynb
+              - files/layouts.ipynb
+              - files/writing.ipynb
+              - files/examples.ipynb
+          - section: Pictures and reports
+            contents:
+              - report/changes.ipynb
+              - report/tables.ipynb
+              - report/items.ipynb
+              - report/designs.ipynb
+              - report/figures.ipynb
+              - report/pages.ipynb
+              - report/change_page.ipynb
+              - report/table_page.ipynb
+              - report/calibration_page.ipynb
+              - report/design_page.ipynb
+          - section: Commands
+            contents:
+              - cli/app.ipynb
+              - cli/common.ipynb
+              - cli/reading.ipynb
+              - cli/demo.ipynb
+              - cli/calibrate.ipynb
+              - cli/change.ipynb
+              - cli/table.ipynb
+              - cli/design.ipynb
+          - section: Small tools
+            contents:
+              - support/roots.ipynb
+              - support/maximize.ipynb
+              - support/skew.ipynb
+              - support/arrays.ipynb
+              - support/graphs.ipynb
+              - support/multiplicity.ipynb
+              - support/errors.ipynb
+              - support/output.ipynb
+              - support/display.ipynb
 format:
   html:
     html-math-method: mathml

@@ -27,8 +27,8 @@ from .model.bank import ItemBank
 from .model.persons import information_curve, person_estimates, separation_reliability
 from .model.simulation import simulate
 from .model.symmetric import score_distribution
-from .report.assessment import change_report
-from .report.changes import plot_change, plot_intervals, plot_means, plot_power
+from .report.change_page import change_report
+from .report.changes import plot_change, plot_intervals, plot_means
 from .report.designs import plot_design
 from .report.items import (
     plot_categories,
@@ -38,10 +38,11 @@ from .report.items import (
     plot_person_item_map,
 )
 from .report.items import plot_standard_errors
-from .report.items_page import calibration_report, design_report
-from .report.manual import table_report
+from .report.calibration_page import calibration_report
+from .report.design_page import design_report
+from .report.table_page import table_report
 from .report.pages import Report
-from .report.tables import plot_significance
+from .report.tables import plot_power, plot_significance
 from .study.assess import assess_change, assess_waves
 from .study.results import Assessment, Waves
 from .support.errors import InputError

@@ -56,7 +56,8 @@ def run(notebooks: list[Path]) -> None:
     os.environ["COLUMNS"] = "140"  # so that pandas does not cut the stored tables short
     call("nbdev_export")
     for notebook in notebooks:
-        call("exec_nb", notebook.name, "--dest", notebook.name, "--exc_stop", cwd=notebook.parent)
+        path = notebook.resolve()  # a tutorial changes its working folder
+        call("exec_nb", path, "--dest", path, "--exc_stop", cwd=notebook.parent)
         call("nbdev_clean", "--fname", notebook)
 
 

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['forms_differ']
 
-# %% ../../nbs/calibration/assignment.ipynb #573fb2c5
+# %% ../../nbs/calibration/assignment.ipynb #0432de12
 import numpy as np
 
-from ..model.answers import Responses
+from ..model.responses import Responses
 
 # %% ../../nbs/calibration/assignment.ipynb #959fd82d
 def forms_differ(responses: Responses) -> bool:

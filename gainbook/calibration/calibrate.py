@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Calibration', 'fit_responses', 'calibrate']
 
-# %% ../../nbs/calibration/calibrate.ipynb #6ff4b0db
+# %% ../../nbs/calibration/calibrate.ipynb #b62a699d
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,8 +21,9 @@ from .climbing import Estimate
 from .cml import fit_cml
 from .mml import fit_mml
 from .parameters import Restriction
-from ..model.answers import Answers, Responses, as_groups
+from ..model.answers import Answers
 from ..model.bank import ItemBank, check_bank
+from ..model.responses import Responses, as_groups
 from ..model.screening import CHECKS, check_direction, screen_codes, trusted
 from ..model.steps import Steps, labelled, standard_errors
 from ..support.arrays import Bools, Floats, Ints, first_and_last

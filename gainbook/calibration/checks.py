@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['model_checks']
 
-# %% ../../nbs/calibration/checks.ipynb #1b728384
+# %% ../../nbs/calibration/checks.ipynb #112b0baf
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -16,9 +16,9 @@ from .calibrate import calibrate
 from .dependence import residual_correlations
 from .groups import andersen_test, differences, split
 from .residuals import item_fit
-from ..model.answers import Responses
 from ..model.bank import ItemBank
 from ..model.persons import separation_reliability
+from ..model.responses import Responses
 from ..model.screening import CHECKS
 from ..support.display import Parts, formatted, p_text
 from ..support.errors import InputError, listing

@@ -18,7 +18,7 @@ from ..support.arrays import Floats
 from ..support.errors import InputError
 from ..support.maximize import maximize
 
-# %% ../../nbs/calibration/climbing.ipynb #06d755ef
+# %% ../../nbs/calibration/climbing.ipynb #4d949227
 Sums = Callable[[Floats, Floats, bool], Moments]
 
 
@@ -39,7 +39,7 @@ def climb(restriction: Restriction, sums: Sums, totals: Floats, start: Floats) -
     steps, moved, pulled = restriction.steps, restriction.moved, restriction.pulled
     n, extra = len(steps), len(start) - len(restriction.shift)
     fixed = np.append(restriction.fixed, np.zeros(extra))
-    kept = np.append(steps.columns, steps.columns[-1] + 1 + np.arange(extra))
+    kept = steps.with_others(extra)
     observed = np.append(totals[steps.item, steps.end], np.zeros(extra))
     flat = np.append(restriction.shift, np.resize([1.0, 0.0], extra)) * restriction.shift.any()
 

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['fit_cml']
 
-# %% ../../nbs/calibration/cml.ipynb #4975d06c
+# %% ../../nbs/calibration/cml.ipynb #a2979163
 from .climbing import Estimate, climb
 from .existence import check_existence
 from .parameters import Restriction
-from ..model.answers import Responses
 from ..model.fourier import ConditionalSums
+from ..model.responses import Responses
 
 # %% ../../nbs/calibration/cml.ipynb #6a333ffa
 def fit_cml(responses: Responses, restriction: Restriction) -> Estimate:

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['step_graph', 'check_existence']
 
-# %% ../../nbs/calibration/existence.ipynb #0689f2d5
+# %% ../../nbs/calibration/existence.ipynb #b4c270ca
 from typing import Any
 
 import numpy as np
 
 from .parameters import Restriction
-from ..model.answers import Responses
+from ..model.responses import Responses
 from ..model.steps import Steps
 from ..model.symmetric import slots, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches, distinct

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['split', 'AndersenTest', 'andersen_test', 'differences', 'item_differences']
 
-# %% ../../nbs/calibration/groups.ipynb #70250b1a
+# %% ../../nbs/calibration/groups.ipynb #10df5790
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
@@ -15,9 +15,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .calibrate import Calibration, fit_responses
-from ..model.answers import Answers, Responses, as_groups
+from ..model.answers import Answers
 from ..model.bank import ItemBank
 from ..model.fourier import ConditionalSums
+from ..model.responses import Responses, as_groups
 from ..model.screening import CHECKS, screen_codes, trusted
 from ..model.steps import MAX_THRESHOLDS, Steps, regular
 from ..support.arrays import Floats, Ints, first_and_last

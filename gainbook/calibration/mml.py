@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fit_mml']
 
-# %% ../../nbs/calibration/mml.ipynb #7f722646
+# %% ../../nbs/calibration/mml.ipynb #c6962e7e
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -13,10 +13,10 @@ import numpy as np
 from .climbing import Estimate, climb
 from .existence import step_graph
 from .parameters import Restriction
-from ..model.answers import Responses
 from ..model.cases import pooled
 from ..model.information import Blocks, Moments, add_up
 from ..model.population import Population, marginal_blocks, population
+from ..model.responses import Responses
 from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, listing
 from ..support.graphs import strong_parts

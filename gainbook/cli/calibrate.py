@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['calibrate']
 
-# %% ../../nbs/cli/calibrate.ipynb #4f593e13
+# %% ../../nbs/cli/calibrate.ipynb #d63ae4da
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,9 +29,9 @@ from gainbook.cli.common import (
     titled,
 )
 from .reading import ANSWER_OPTIONS, read_input
+from ..report.calibration_page import calibration_report
 from ..report.figures import picture_file
 from ..report.items import plot_information, plot_person_item_map
-from ..report.items_page import calibration_report
 from ..support.display import as_text
 from ..support.errors import InputError
 

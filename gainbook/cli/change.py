@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change']
 
-# %% ../../nbs/cli/change.ipynb #8a43a606
+# %% ../../nbs/cli/change.ipynb #9d224b80
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -34,7 +34,7 @@ from .reading import ANSWER_OPTIONS, read_input
 from ..files.answers import read_arms
 from ..files.names import respelled
 from ..model.answers import as_number
-from ..report.assessment import change_report
+from ..report.change_page import change_report
 from ..study.assess import assess_change, assess_waves
 from ..study.results import Assessment, Waves
 from ..support.errors import InputError

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['design', 'evaluate', 'compare', 'search']
 
-# %% ../../nbs/cli/design.ipynb #d17a3924
+# %% ../../nbs/cli/design.ipynb #7be7fb78
 import re
 from functools import partial
 from pathlib import Path
@@ -37,9 +37,9 @@ from ..files.names import respelled, select
 from ..files.writing import table_file
 from ..model.answers import as_number
 from ..model.bank import ItemBank
+from ..report.design_page import design_report
 from ..report.designs import DESIGN_PICTURES, plot_design
 from ..report.figures import picture_file
-from ..report.items_page import design_report
 
 # %% ../../nbs/cli/design.ipynb #4a16a882
 def _parse(text: str | None) -> Any:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['table']
 
-# %% ../../nbs/cli/table.ipynb #f6d7bca7
+# %% ../../nbs/cli/table.ipynb #895c24a9
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,7 @@ from ..files.banks import read_bank
 from ..files.names import select
 from ..files.writing import TABLE_FILES, table_file
 from ..report.figures import PICTURE_FILES, picture_file
-from ..report.manual import all_pairs, power_table, table_report
+from ..report.table_page import all_pairs, power_table, table_report
 from ..report.tables import plot_significance
 from ..study.verdicts import Question
 from ..support.display import as_text, formatted

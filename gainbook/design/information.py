@@ -44,7 +44,7 @@ def _link_notes(forms: Bools, items: tuple[str, ...], setting: Setting) -> list[
         f"{apart} The link between them rests on equal populations, which the answers cannot check."
     ]
 
-# %% ../../nbs/design/information.ipynb #743719db
+# %% ../../nbs/design/information.ipynb #67b7837e
 @dataclass(frozen=True, eq=False, repr=False)
 class Information(Shown):
     """What a design is expected to tell about a bank, from all of its persons.
@@ -178,7 +178,7 @@ def information(
     size = len(columns(used.betas)[0])
     blocks = setting.blocks(used.betas, forms, setting.group, design.sizes)
     fisher = add_up(blocks, size + setting.nuisance, information=True).information
-    kept = np.append(steps.columns, size + np.arange(setting.nuisance))
+    kept = steps.with_others(setting.nuisance)
     fisher = steps.information(fisher[np.ix_(kept, kept)])
     matrix = f_information(fisher, len(steps))
     matrix = (matrix + matrix.T) / 2

@@ -25,7 +25,7 @@ from ..model.symmetric import slots
 from ..support.arrays import Floats, Ints, Seed, as_generator
 from ..support.errors import InputError, check_choice, check_count
 
-# %% ../../nbs/design/search.ipynb #f3b0ddf5
+# %% ../../nbs/design/search.ipynb #20b40d1e
 class _Shelf:
     """The information that one person gives on any booklet, as places and a block."""
 
@@ -35,9 +35,7 @@ class _Shelf:
         self.anchors = np.isin(bank.items, rules.anchors)
         self.size, every = len(self.steps) + setting.nuisance, len(columns(bank.betas)[0])
         self.parameter = np.full(every + setting.nuisance + 1, -1)
-        self.parameter[[*self.steps.columns, *range(every, every + setting.nuisance)]] = range(
-            self.size
-        )
+        self.parameter[self.steps.with_others(setting.nuisance)] = range(self.size)
         steps = np.bincount(self.steps.item)
         longest = np.sort(self.holds @ steps)[-rules.shape[1] :].sum() + self.anchors @ steps
         self.width = int(longest) + min(2, setting.nuisance)

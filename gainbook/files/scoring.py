@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scoring', 'read_scoring']
 
-# %% ../../nbs/files/scoring.ipynb #171fbb2b
+# %% ../../nbs/files/scoring.ipynb #1e7ca642
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -17,7 +17,8 @@ import pandas as pd
 from .names import key, select
 from .tables import reading
 from .text import read_utf8
-from ..model.answers import Coding, Responses, as_list, compact
+from ..model.answers import Coding, as_list, compact
+from ..model.responses import Responses
 from ..model.screening import check_lowest
 from ..support.errors import InputError, check_choice, located
 from ..support.output import PathLike, write_files

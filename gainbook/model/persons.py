@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['information_curve', 'solve_levels', 'estimates', 'levels_of', 'person_estimates', 'separation_reliability']
 
-# %% ../../nbs/model/persons.ipynb #283127f2
+# %% ../../nbs/model/persons.ipynb #79ea4888
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .answers import Answers, Responses, as_table
+from .answers import Answers, as_table
 from .bank import ItemBank, centre, check_bank, log_probabilities, used_range
+from .responses import Responses
 from .screening import on_bank
 from .symmetric import as_levels, log_gammas, slots, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches

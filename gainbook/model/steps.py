@@ -19,7 +19,7 @@ from ..support.errors import InputError
 # %% auto #0
 __all__ = ['MAX_THRESHOLDS', 'Steps', 'regular', 'centred', 'labelled', 'standard_errors']
 
-# %% ../../nbs/model/steps.ipynb #f4bc0fc1
+# %% ../../nbs/model/steps.ipynb #c510b180
 MAX_THRESHOLDS = 10_000
 
 
@@ -57,6 +57,10 @@ class Steps:
         tops[self.item] = self.end
         places: Ints = (tops.cumsum() - tops)[self.item] + self.end - 1
         return places
+
+    def with_others(self, count: int) -> Ints:
+        """`columns`, followed by those of this many parameters that come after the betas."""
+        return np.append(self.columns, self.columns[-1] + 1 + np.arange(count))
 
     @cached_property
     def _inner(self) -> list[Ints]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['assess_change', 'assess_waves']
 
-# %% ../../nbs/study/assess.ipynb #4a0a3bcf
+# %% ../../nbs/study/assess.ipynb #f32e7f0e
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -18,8 +18,9 @@ from ..change.inference import Rule
 from ..change.planning import has_room
 from ..change.power import fuzzy
 from ..change.reference import RetestReference, fit_reference
-from ..model.answers import Answers, as_groups, as_list
+from ..model.answers import Answers, as_list
 from ..model.bank import ItemBank
+from ..model.responses import as_groups
 from ..model.screening import trusted
 from .extras import EXTRAS, classical
 from .occasions import Study, match, prepare

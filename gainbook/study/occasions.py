@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Study', 'match', 'prepare']
 
-# %% ../../nbs/study/occasions.ipynb #f0cd59d9
+# %% ../../nbs/study/occasions.ipynb #4243538a
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -16,8 +16,9 @@ from ..calibration.assignment import forms_differ
 from ..calibration.calibrate import Calibration, fit_responses
 from ..calibration.groups import differences
 from ..change.conditional import ScorePairs, Scores
-from ..model.answers import Answers, Responses, as_table, named_after
+from ..model.answers import Answers, as_table, named_after
 from ..model.bank import ItemBank, check_bank
+from ..model.responses import Responses
 from ..model.screening import check_direction, check_lowest, check_possible
 from ..model.symmetric import log_gammas
 from ..support.arrays import Floats, Ints
