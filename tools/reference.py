@@ -5,7 +5,9 @@ signatures and docstrings, or the commands with their options.
 """
 
 import doctest
+import base64
 import inspect
+import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -151,6 +153,14 @@ def pages() -> dict[Path, str]:
     }
 
 
+def picture() -> bytes:
+    """The front page's figure, which the README shows."""
+    cells = json.loads(PAGES.with_name("index.ipynb").read_text("utf-8"))["cells"]
+    shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    return next(base64.b64decode("".join(x["image/png"])) for x in shown if "image/png" in x)
+
+
 if __name__ == "__main__":
     for path, contents in pages().items():
         path.write_text(contents, "utf-8")
+    PAGES.with_name("front.png").write_bytes(picture())
