@@ -18,7 +18,7 @@ from ..support.arrays import Floats, Ints
 from ..support.roots import find_roots
 from ..support.skew import saddlepoint_score
 
-# %% ../../nbs/change/groups.ipynb #f28c88f6
+# %% ../../nbs/change/groups.ipynb #57a433ba
 _Piece = tuple[int, Floats]  # the lowest sum, and the weights from there on
 
 
@@ -61,7 +61,7 @@ def _centring(log_weights: Floats, counts: Floats) -> float:
 
 
 def _convolved(log_weights: Floats, counts: Floats, tilt: float) -> _Piece:
-    """The lowest D that matters at this tilt, and log W from there on."""
+    """The lowest D that matters at this tilt, and log V from there on."""
     log_p, log_sums = log_probabilities(log_weights, tilt)
     people = counts.sum(axis=1)
     pieces = [_repeated(_trimmed(0, p), int(n)) for p, n in zip(np.exp(log_p), people, strict=True)]
