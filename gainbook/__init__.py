@@ -18,7 +18,7 @@ from .design.information import Information, compare_designs, efficiency, inform
 from .design.search import optimize_design
 from .files.answers import AnswerFile, read_answers, read_arms
 from .files.banks import read_bank
-from .files.examples import fischer_forms, nhanes_phq9
+from .files.examples import fischer_bank, fischer_forms, nhanes_phq9
 from .files.layouts import read_design
 from .files.scoring import Scoring, read_scoring
 from .files.writing import write_table
@@ -77,6 +77,7 @@ __all__ = [
     "detectable_change",
     "diagnose_design",
     "efficiency",
+    "fischer_bank",
     "fischer_forms",
     "fuzzy_test",
     "gain_reliability",

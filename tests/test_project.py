@@ -48,6 +48,15 @@ def test_no_prose_is_lost_on_the_site():
         )
 
 
+def test_stored_outputs_are_there_and_hold_no_warning():
+    for path in NOTEBOOKS:
+        cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+        outputs = [output for cell in cells for output in cell.get("outputs", [])]
+        assert not any(x.get("name") == "stderr" or "ename" in x for x in outputs), path
+        if path.parent.name in ("tutorials", "papers", "change"):
+            assert outputs, f"run make refresh for {path}"
+
+
 def modules(root):
     files = (p for p in (root / "gainbook").rglob("*.py") if p.name != "__init__.py")
     return {p.relative_to(root): p.read_text(encoding="utf-8") for p in files}

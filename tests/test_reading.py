@@ -134,6 +134,25 @@ def test_labels_and_a_saved_scoring(truth):
     assert "none of the labels" in change(f"numbers.csv {common} --scoring scale.toml").stderr
 
 
+def test_the_scoring_says_which_way_is_better():
+    Path("wide.csv").write_text("id,a_1,b_1,c_1,a_2,b_2,c_2\nx,3,3,3,0,0,0\n")
+    bank = gb.ItemBank.from_thresholds(dict.fromkeys("abc", (0, 0, 0)))
+
+    def read(better):
+        scoring = gb.Scoring(items="*", better=better)
+        return gb.read_answers("wide.csv", person="id", occasions=[1, 2], scoring=scoring)
+
+    for scored, given, verdict in [
+        ("lower", None, "improved"),
+        (None, None, "worsened"),
+        ("lower", "higher", "worsened"),
+    ]:
+        assert gb.assess_change(*read(scored).values(), bank, better=given).counts[verdict] == 1
+    assert gb.assess_waves(read("lower"), bank).counts["improved"].tolist() == [1]
+    with pytest.raises(gb.InputError, match="disagree"):
+        gb.assess_change(read("lower")["1"], read("higher")["2"], bank)
+
+
 def test_a_scoring_in_format_1_opens_for_good():
     Path("scale.toml").write_text(
         'format = 1\nitems = ["q*"]\nlowest = 1\nhighest = 2\nreverse = ["q2"]\n'

@@ -4,8 +4,8 @@ Each page keeps its own text down to the marker. Below it stand the public names
 signatures and docstrings, or the commands with their options.
 """
 
-import doctest
 import base64
+import doctest
 import inspect
 import json
 import re
@@ -128,7 +128,7 @@ def command_line(command: click.Command = commands, name: str = "gainbook") -> I
         None, (p.get_help_record(context) for p in command.params if isinstance(p, click.Option))
     )
     rows = [
-        f"| `{flag.split(' [')[0]}` | {' '.join(text.split())}"
+        f"| `{flag.split(' [')[0].replace(' / ', '`, `')}` | {' '.join(text.split())}"
         + "".join(f" One of `{'`, `'.join(x.split('|'))}`." for x in re.findall(r" \[(.*)\]", flag))
         + " |"
         for flag, text in records

@@ -102,7 +102,7 @@ def _anchor_notes(fit: "Calibration", free: "Calibration", anchors: ItemBank) ->
         f"{moved.abs().idxmax()} is furthest off, by {moved.abs().max():.2f} logits."
     ]
 
-# %% ../../nbs/calibration/calibrate.ipynb #34bf23d9
+# %% ../../nbs/calibration/calibrate.ipynb #5e2a5ff2
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration(Shown):
     """Estimated item parameters. The mean threshold is 0, unless anchors fix the origin.
@@ -209,7 +209,8 @@ def fit_responses(
     if keep.sum() < 2:
         raise InputError(
             "Calibration needs at least two items on which the answers differ, and there "
-            f"{'is one' if keep.any() else 'are none'}. Add people or items, or give a bank."
+            f"{'is one' if keep.any() else 'are none'}. Add people or items, or give a bank. "
+            "Totals cannot be calibrated: test them with change_test and a bank."
         )
     kept = responses.on(tuple(compress(responses.items, keep)))
     restriction = Restriction.of(kept, model, anchors)
@@ -260,8 +261,8 @@ def calibrate(
         Conditional or marginal maximum likelihood. CML is biased if which items a person got
         depended on their earlier answers.
     anchors : ItemBank, optional
-        Items whose parameters are known. They keep them, and fix the origin. Those that are
-        not among the responses' columns are ignored.
+        Items whose parameters are known. They keep them, and fix the origin. Those that
+        nobody answered are left out, and named in a note.
     groups : array or Series, optional
         For MML, each person's group. Each group gets its own mean and standard deviation.
     trust : list of {"lowest", "highest", "items", "direction"}
@@ -295,12 +296,18 @@ def calibrate(
             raise InputError(
                 f"{listing(near)} and the anchors differ in letter case. Spell them alike."
             )
+        unanswered = [item for item in anchors.items if item not in common]
         anchors = anchors[common]
     labels = None if groups is None else as_groups(groups, responses, rows.lengths > 0)
     fit = fit_responses(rows, trusted(trust), model, method, anchors, labels)
     notes = [*fit.notes, *_assumptions(rows.on(fit.bank.items), method, anchors)]
     if anchors:
         notes.append(f"Anchored: {listing(anchors.items)}.")
+        if unanswered:
+            notes.append(
+                f"Nobody answered {listing(unanswered)}, so this bank leaves them out. They stay "
+                "in the anchors' bank, on the same scale."
+            )
         with suppress(InputError):  # the answers alone may not determine the items
             if model == "pcm":
                 notes += _anchor_notes(

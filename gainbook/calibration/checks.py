@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['model_checks']
 
-# %% ../../nbs/calibration/checks.ipynb #112b0baf
+# %% ../../nbs/calibration/checks.ipynb #d1ea8bd4
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -14,7 +14,7 @@ import pandas as pd
 
 from .calibrate import calibrate
 from .dependence import residual_correlations
-from .groups import andersen_test, differences, split
+from .groups import andersen_test, comparable, differences, split
 from .residuals import item_fit
 from ..model.bank import ItemBank
 from ..model.persons import separation_reliability
@@ -24,7 +24,7 @@ from ..support.display import Parts, formatted, p_text
 from ..support.errors import InputError, listing
 from ..support.multiplicity import holm
 
-# %% ../../nbs/calibration/checks.ipynb #efe0aa76
+# %% ../../nbs/calibration/checks.ipynb #cd2c2e89
 def _flagged(found: pd.Index, fault: str, otherwise: str) -> str:
     names = (" with ".join(x) if isinstance(x, tuple) else x for x in found)
     return f"{fault}, at 5% after Holm's correction: {listing(names)}." if len(found) else otherwise
@@ -52,6 +52,14 @@ def _dependence(scores: pd.DataFrame, bank: ItemBank) -> Parts:
         "excess is above 0.2.",
         formatted(table[["correlation", "expected", "excess", "p_adjusted"]].head()),
     ]
+
+
+def _testable(rows: Responses, cut: str) -> bool:
+    """Whether two items can be compared across this cut. Near the floor, the median is too low."""
+    try:
+        return len(comparable(rows, *split(rows, cut, rows.values), "pcm")[0]) > 1
+    except InputError:
+        return False
 
 
 def model_checks(
@@ -92,7 +100,7 @@ def model_checks(
     results = {}
     for title, labels in {
         **dict.fromkeys(checks),
-        "low and high scorers": "median",
+        "low and high scorers": "median" if _testable(rows, "median") else "mean",
         **groups,
     }.items():
         name = title if title in checks else f"Items between {title}"

@@ -25,7 +25,7 @@ from ..support.display import Parts, Shown
 from ..support.errors import InputError, counted, listing, person_name
 from ..support.output import PathLike
 
-# %% ../../nbs/files/answers.ipynb #2a162453
+# %% ../../nbs/files/answers.ipynb #078a6254
 @dataclass(frozen=True, eq=False, repr=False)
 class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
     """The scores of each occasion, by its name. Printing it accounts for every row.
@@ -59,7 +59,9 @@ class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
     scoring: Scoring
 
     def __getitem__(self, occasion: object) -> pd.DataFrame:
-        return expanded(self.compact[str(occasion)])
+        table = expanded(self.compact[str(occasion)])
+        table.attrs = {"better": self.scoring.better} if self.scoring.better else {}
+        return table
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.compact)

@@ -71,9 +71,9 @@ def check_size(rows: int, items: int) -> None:
             f"items and {MAX_CELLS:,} cells."
         )
 
-# %% ../../nbs/model/answers.ipynb #f0bc78a8
-MISSING_HINT = "If it stands for a missing answer, say so with missing= or --missing."
-LOWEST_HINT = "give the lowest code with lowest= or --lowest"
+# %% ../../nbs/model/answers.ipynb #e95e5729
+MISSING_HINT = "If it stands for a missing answer, say so with gb.score(missing=) or --missing."
+LOWEST_HINT = "give the lowest code with gb.score(lowest=) or --lowest"
 _BAD = -2
 
 

@@ -203,7 +203,7 @@ def _opposed(sample: Responses, betas: Floats, among: Bools, rows_a_person: floa
     )
     return opposed
 
-# %% ../../nbs/model/screening.ipynb #b358234f
+# %% ../../nbs/model/screening.ipynb #62e74434
 def _correlations(values: Ints) -> Floats:
     """Between the items, with a blank counted as the item's mean, and 0 on the diagonal."""
     answered = values >= 0
@@ -261,6 +261,6 @@ def check_direction(responses: Responses, bank: ItemBank, rows_a_person: float =
         raise InputError(
             f"These items run against the rest: {listing(names, most=50)}. People who score "
             "high on the others score low on them. Reverse whichever set is worded the other "
-            "way round, with reverse= or --reverse. If the scoring is right, confirm "
-            "it with trust=['direction'] or --trust-direction."
+            "way round, with gb.score(reverse=) or --reverse. If the scoring is right, "
+            "confirm it with trust=['direction'] or --trust-direction."
         )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['MARKS', 'plot_change', 'plot_intervals', 'change_reach', 'plot_means', 'comparisons_of']
 
-# %% ../../nbs/report/changes.ipynb #8b87d81c
+# %% ../../nbs/report/changes.ipynb #64298334
 # good, bad, neither, no information
 MARKS = [("^", "#0b5394"), ("v", "#b45309"), ("o", "#6b7280"), ("x", "#111827")]
 
@@ -110,15 +110,16 @@ def plot_change(result: Assessment, ax: Axes | None = None) -> Axes:
                 rasterized=len(own) > 500,
             )
     ax.set(xlabel=f"pretest {what}", ylabel=f"posttest {what}")
-    if others := int(both.sum() - drawn.sum()):
-        ax.set_title(f"Not drawn: {counted(others, 'person', 'people')} with other items", size=9)
+    absent = {"with other items": both & ~drawn, "with a blank occasion": ~both}
+    if reasons := [f"{who.sum():,} {why}" for why, who in absent.items() if who.any()]:
+        ax.set_title(f"Not drawn: {' and '.join(reasons)}", size=9)
     if len(points):
         legend = ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=2, frameon=False)
         for handle in filter(None, legend.legend_handles):
             handle.set(sizes=[36])
     return ax
 
-# %% ../../nbs/report/changes.ipynb #501c0c84
+# %% ../../nbs/report/changes.ipynb #2da154c3
 def plot_intervals(result: Assessment, ax: Axes | None = None) -> Axes:
     """Draw each person's estimated change with its interval.
 
@@ -149,6 +150,7 @@ def plot_intervals(result: Assessment, ax: Axes | None = None) -> Axes:
             color=colour,
             markersize=3.5,
             clip_on=False,
+            in_layout=False,  # with no points, it would claim the figure's corner
             label=list(result.counts)[k],
         )
     ax.axhline(0, color="k", linewidth=0.8)

@@ -167,7 +167,7 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     ax.set(title="People and thresholds", xlabel="θ", ylim=(-1, None))
     return ax
 
-# %% ../../nbs/report/items.ipynb #24ef3502
+# %% ../../nbs/report/items.ipynb #c692b13e
 def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
     """Draw the thresholds of each further group in an Andersen test against the first group's.
 
@@ -195,7 +195,13 @@ def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
         )
         for s in np.flatnonzero(abs(x - y) > 2.576 * np.hypot(x_se, y_se)).tolist():
             label = base.bank.items[steps.item[s]] + f" {steps.end[s]}" * int(steps.end.max() > 1)
-            ax.annotate(plain(label), (x[s], y[s]), (3, 3), textcoords="offset points", fontsize=7)
+            ax.annotate(
+                plain(label),
+                (x[s], y[s]),
+                (3, 3) if steps.item[s] % 2 else (3, -8),  # fewer labels collide
+                textcoords="offset points",
+                fontsize=7,
+            )
     ax.axline((0, 0), slope=1, color="0.6", linewidth=0.8)
     ax.set(xlabel=f"threshold in group {plain(first)}", ylabel=f"threshold in group {plain(name)}")
     if len(others) > 1:
@@ -203,7 +209,7 @@ def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
         ax.legend(frameon=False)
     return ax
 
-# %% ../../nbs/report/items.ipynb #3cdf782d
+# %% ../../nbs/report/items.ipynb #bf69d4d0
 def plot_standard_errors(result: Calibration | Information, ax: Axes | None = None) -> Axes:
     """Draw each threshold's standard error against the threshold.
 
@@ -221,8 +227,12 @@ def plot_standard_errors(result: Calibration | Information, ax: Axes | None = No
     if not isinstance(result, Information):
         check_type("result", result, Calibration, "calibrate or information")
     ax = axes(ax)
-    ax.plot(
-        result.bank.thresholds.to_numpy().ravel(), result.se.to_numpy().ravel(), "o", markersize=4
+    x, y = result.bank.thresholds.to_numpy(), result.se.to_numpy()
+    ax.plot(x.ravel(), y.ravel(), "o", markersize=4)
+    worst = np.unravel_index(np.nan_to_num(y, posinf=0).argmax(), y.shape)
+    label = result.bank.items[worst[0]] + f" {worst[1] + 1}" * (y.shape[1] > 1)
+    ax.annotate(
+        plain(label), (x[worst], y[worst]), (0, -11), textcoords="offset points", ha="center"
     )
     ax.set(title="Standard errors", xlabel="threshold", ylabel="standard error", ylim=(0, None))
     return ax

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['plot_significance', 'draw_power', 'plot_power']
 
-# %% ../../nbs/report/tables.ipynb #8ec35565
+# %% ../../nbs/report/tables.ipynb #9918a8a4
 def plot_significance(table: SignificanceTable, ax: Axes | None = None) -> Axes:
     """Draw a significance table, laid out as it is printed.
 
@@ -47,12 +47,13 @@ def plot_significance(table: SignificanceTable, ax: Axes | None = None) -> Axes:
     shades = colors.ListedColormap(SHADES).with_extremes(bad="0.6")
     grades = table.grades.to_numpy()
     image = ax.imshow(grades, shades, vmin=-4.5, vmax=4.5, aspect="auto", interpolation="nearest")
-    if max(grades.shape) <= 32:
+    if small := max(grades.shape) <= 32:
+        ax.tick_params(labelsize=7)
         symbols = table.symbols.to_numpy()
         for r1, r2 in np.argwhere(abs(grades) > 0):
             ax.text(r2, r1, symbols[r1, r2], ha="center", va="center", fontsize=8)
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(ticker.MaxNLocator(integer=True))
+        axis.set_major_locator(ticker.MaxNLocator(32 if small else 10, integer=True))
     title = str(table.rule)
     ax.set(xlabel="posttest score", ylabel="pretest score", title=title[0].upper() + title[1:])
     levels = [f"p ≤ {level:g} ({symbol})" for symbol, level in LEVELS.items()]

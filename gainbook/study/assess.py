@@ -168,13 +168,23 @@ def _compare(study: Study, i: int, j: int, options: _Options) -> Assessment:
         persons, unpaired, tuple(notes), question, study, rows, arms, "common" in include
     )
 
-# %% ../../nbs/study/assess.ipynb #c6fab133
+# %% ../../nbs/study/assess.ipynb #d0cc2a7e
+def _better(given: str | None, tables: Iterable[Answers]) -> str:
+    """The good direction: as given, or as the tables were scored."""
+    if given is not None:
+        return given
+    scored = {getattr(table, "attrs", {}).get("better") for table in tables} - {None}
+    if len(scored) > 1:
+        raise InputError("The tables' scorings disagree on which scores are good. Give better=.")
+    return str(scored.pop()) if scored else "higher"
+
+
 def assess_change(
     pre_responses: Answers,
     post_responses: Answers,
     bank: ItemBank | None = None,
     *,
-    better: str = "higher",
+    better: str | None = None,
     method: str = "clopper-pearson",
     alternative: str = "two-sided",
     alpha: float = 0.05,
@@ -200,7 +210,8 @@ def assess_change(
     bank : ItemBank, optional
         Known item parameters. By default they are estimated from both tables.
     better : {"higher", "lower"}
-        Which scores are good. It decides only between `improved` and `worsened`.
+        Which scores are good: by default as in the scoring with which `read_answers` read the
+        tables, or else "higher". It decides only between `improved` and `worsened`.
     method, alternative, alpha, u, rng
         As for `change_test`. They refer to posttest minus pretest, whatever `better` is.
         A Series of `u` is matched on its index.
@@ -237,7 +248,7 @@ def assess_change(
     ['improved', 'no information']
     """
     options = _Options(
-        better,
+        _better(better, [pre_responses, post_responses]),
         method,
         alternative,
         alpha,
@@ -290,6 +301,7 @@ def assess_waves(
         raise InputError("Give two or more waves by name, as in {'intake': first, 'end': second}.")
     for name in options:
         check_choice("Each option", name, [field.name for field in fields(_Options)])
+    options["better"] = _better(options.get("better"), waves.values())
     settings, names = _Options(**options), list(waves)
     settings = replace(settings, rng=as_generator(settings.rng))
     study = prepare(
