@@ -153,6 +153,20 @@ def test_the_scoring_says_which_way_is_better():
         gb.assess_change(read("lower")["1"], read("higher")["2"], bank)
 
 
+@pytest.mark.parametrize("below", ["", "\n", "\n\n\n", "\nEnd of report\n"])
+def test_a_header_with_no_rows_is_refused(below):
+    for header, read in [
+        ("x,y,id,z,q1,q2", lambda path: gb.read_answers(path, person="id", items="q*")),
+        ("x,y,id,z,arm", lambda path: gb.read_arms(path, person="id", arm="arm")),
+        (",item_id,item_score,beta,SE_beta", gb.read_bank),
+        ("x,y,item,z,threshold_1", gb.read_bank),
+        ("x,y,booklet,z,item", gb.read_design),
+    ]:
+        Path("empty.csv").write_text(header + below)
+        with pytest.raises(gb.InputError, match="no rows"):
+            read("empty.csv")
+
+
 def test_a_scoring_in_format_1_opens_for_good():
     Path("scale.toml").write_text(
         'format = 1\nitems = ["q*"]\nlowest = 1\nhighest = 2\nreverse = ["q2"]\n'

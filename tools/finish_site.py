@@ -1,4 +1,4 @@
-"""Make the built site work with no network, and fail on a broken link.
+"""Make the built site work with no network, fold its long code, and fail on a broken link.
 
 Quarto adds jQuery and RequireJS, from a CDN, to each page that shows a DataFrame. None uses them.
 """
@@ -12,13 +12,25 @@ UNUSED = re.compile(
     r'<script src="https://[^"]*/(jquery|require)\.min\.js"[^>]*></script>'
     r"|<script[^>]*>define\('jquery'.*?</script>"
 )
+SOURCE = re.compile(
+    r'<details open="" class="code-fold">\s*<summary>Exported source</summary>(.*?</details>)', re.S
+)
+
+
+def folded(cell: re.Match[str]) -> str:
+    """A cell of the package under the names that it defines, closed if it would bury the prose."""
+    code = re.sub("<[^>]*>", "", cell[1])
+    names = re.findall(r"(?m)^(?:def|class) (\w+)", code)
+    summary = "Source" + " of " * bool(names) + ", ".join(f"<code>{x}</code>" for x in names)
+    opened = " open" * (code.count("\n") <= 25)
+    return f'<details{opened} class="code-fold"><summary>{summary}</summary>{cell[1]}'
 
 
 def main(site: Path) -> None:
     pages = {p.resolve(): UNUSED.sub("", p.read_text("utf-8")) for p in site.rglob("*.html")}
     faults = []
     for page, html in pages.items():
-        page.write_text(html, "utf-8")
+        page.write_text(SOURCE.sub(folded, html), "utf-8")
         for attribute, address in re.findall(r'<\w+ [^<>]*?\b(href|src)="([^"]+)"', html):
             url = urlsplit(address)
             if url.scheme:

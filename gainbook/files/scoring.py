@@ -23,7 +23,7 @@ from ..model.screening import check_lowest
 from ..support.errors import InputError, check_choice, located
 from ..support.output import PathLike, write_files
 
-# %% ../../nbs/files/scoring.ipynb #d7378c1d
+# %% ../../nbs/files/scoring.ipynb #5841bb9d
 @dataclass(frozen=True, kw_only=True)
 class Scoring:
     """How a scale's answers become scores. `read_answers` applies it.
@@ -37,7 +37,7 @@ class Scoring:
     reverse : list of str
         The items to reverse, by name or by pattern.
     better : {"higher", "lower"}, optional
-        Which scores are good. The command line uses it. In Python, pass it to `assess_change`.
+        Which scores are good. `assess_change` follows it, for tables that `read_answers` read.
 
     Examples
     --------

@@ -74,7 +74,7 @@ def labels_of(
     place = {label: i for i, label in enumerate(spelling)}
     return np.array([place.get(same(x), -1) for x in texts], int)[kinds], [*spelling.values()]
 
-# %% ../../nbs/files/shapes.ipynb #f07b2ed3
+# %% ../../nbs/files/shapes.ipynb #ece6d9fe
 @dataclass(frozen=True, eq=False)
 class Request:
     """The arguments of `read_answers` that say where things stand in a file."""
@@ -141,8 +141,6 @@ class Source:
         who = own[: len(request.person)]
         answers = [name for x in self.columns for name in x] or [self.spelled[request.long[1]]]
         self.cells = self.table.read([name for name in own if name not in answers], answers)
-        if self.cells.empty:
-            raise InputError("The file has a header and no rows.")
         # Qualtrics puts two more rows of headers under the first.
         self.headings = np.zeros(len(self.cells), bool)
         if any(str(cell).startswith('{"ImportId"') for cell in self.cells[1:2].to_numpy().flat):

@@ -27,7 +27,7 @@ from .text import TextRows, read_utf8, text_headers
 from ..support.errors import InputError, listing, located
 from ..support.output import PathLike
 
-# %% ../../nbs/files/tables.ipynb #66b58177
+# %% ../../nbs/files/tables.ipynb #04e05937
 @dataclass(frozen=True, eq=False)
 class Table:
     """A file's columns, which are read only when asked for."""
@@ -54,6 +54,8 @@ class Table:
         place = {name: i for i, name in enumerate(self.names)}
         places, count = [place[name] for name in wanted], len(set(text))
         table = self.rows.columns(places[:count], places[count:], ragged)[places]
+        if not len(table):
+            raise InputError("The file has a header and no rows.")
         return table.set_axis(wanted, axis=1).set_axis(table.index + self.rows.first_row)
 
 

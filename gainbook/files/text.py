@@ -45,7 +45,7 @@ def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
     return data, "" if used.lower().startswith("utf") else remark
 
-# %% ../../nbs/files/text.ipynb #d9c279a7
+# %% ../../nbs/files/text.ipynb #8a793684
 SEPARATORS, HEADER_LINES = ",;\t|", 50
 
 
@@ -70,6 +70,8 @@ class TextRows:
     def columns(self, text: list[int], codes: list[int], ragged: bool) -> pd.DataFrame:
         """The columns at these places, under their places."""
         count = None if (regular := self._is_regular()) else self._count_rows(ragged)
+        if count == 0 or self.below >= len(self.data):  # pandas cannot pick columns from no rows
+            return pd.DataFrame(columns=text + codes)
         (stream := io.BytesIO(self.data)).seek(self.start)
         try:
             return pd.read_csv(

@@ -209,7 +209,7 @@ def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
         ax.legend(frameon=False)
     return ax
 
-# %% ../../nbs/report/items.ipynb #bf69d4d0
+# %% ../../nbs/report/items.ipynb #3d4393d8
 def plot_standard_errors(result: Calibration | Information, ax: Axes | None = None) -> Axes:
     """Draw each threshold's standard error against the threshold.
 
@@ -232,7 +232,7 @@ def plot_standard_errors(result: Calibration | Information, ax: Axes | None = No
     worst = np.unravel_index(np.nan_to_num(y, posinf=0).argmax(), y.shape)
     label = result.bank.items[worst[0]] + f" {worst[1] + 1}" * (y.shape[1] > 1)
     ax.annotate(
-        plain(label), (x[worst], y[worst]), (0, -11), textcoords="offset points", ha="center"
+        plain(label), (x[worst], y[worst]), (-5, -3), textcoords="offset points", ha="right"
     )
     ax.set(title="Standard errors", xlabel="threshold", ylabel="standard error", ylim=(0, None))
     return ax

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['InputError', 'located', 'listing', 'counted', 'person_name', 'check_count', 'check_type', 'check_choice', 'refusal']
 
-# %% ../../nbs/support/errors.ipynb #add7b858
+# %% ../../nbs/support/errors.ipynb #c8b9a7b8
+import textwrap
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
@@ -71,7 +72,7 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         given = repr(value) if len(repr(value)) < 40 else f"a {type(value).__name__}"
         raise InputError(f"{name} must be {listing(map(repr, choices), last='or')}, not {given}.")
 
-# %% ../../nbs/support/errors.ipynb #72254f35
+# %% ../../nbs/support/errors.ipynb #e21c590a
 @contextmanager
 def refusal(containing: str = "") -> Iterator[None]:
     """Show the InputError that the block must raise."""
@@ -80,6 +81,6 @@ def refusal(containing: str = "") -> Iterator[None]:
     except InputError as error:
         if containing not in str(error):
             raise
-        print(f"InputError: {error}")
+        print(textwrap.fill(f"InputError: {error}", 88, subsequent_indent="    "))
     else:
         raise AssertionError("The input was accepted.")
