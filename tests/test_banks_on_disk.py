@@ -68,7 +68,7 @@ def test_banks_as_people_save_them(tmp_path, text):
         ("", "empty"),
         ("item,b1,b2\na,0,1\n", "Name its convention"),
         ("name,value\na,0\n", "threshold_1 or beta_1"),
-        ("item,threshold_1\n", "no items"),
+        ("item,threshold_1\n", "no rows"),
         ("item,threshold_1,beta_2\na,0,1\n", "must be threshold_1"),
         ("item,threshold_1,threshold_3\na,0,1\n", "none missing"),
         ("item,Item location,threshold_1\na,1,0\n", "location"),
