@@ -37,6 +37,21 @@ def test_notebook_runs(path):
     assert result.returncode == 0 and "Success" in result.stdout, result.stderr
 
 
+@pytest.mark.parametrize("name", ["trial", "manual", "bank", "booklets"])
+def test_a_tutorial_runs_as_the_site_prints_it(name, tmp_path):
+    """Its visible code as a script, and then its commands, in an empty folder."""
+    cells = json.loads((ROOT / "nbs" / "tutorials" / f"{name}.ipynb").read_text("utf-8"))["cells"]
+    texts = [(cell["cell_type"], "".join(cell["source"])) for cell in cells]
+    script = "\n".join(text for kind, text in texts if kind == "code" and "# | hide" not in text)
+    (commands,) = re.findall(r"(?s)```sh\n(.*?)```", "".join(text for _, text in texts))
+    environment = {**os.environ, "MPLBACKEND": "Agg", "PATH": f"{BIN}:{os.environ['PATH']}"}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
+    (report,) = tmp_path.glob("*.html")
+    report.unlink()
+    subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=environment, check=True)
+    assert "</html>" in report.read_text("utf-8")
+
+
 def test_no_prose_is_lost_on_the_site():
     """nbdev keeps only the title of a first cell, and MathML drops equation tags."""
     for path in NOTEBOOKS:
