@@ -17,7 +17,7 @@ from ..model.bank import log_probabilities
 from ..model.mixing import fit_normal, mixed
 from ..support.arrays import Floats, batches, distinct
 
-# %% ../../nbs/change/means.ipynb #6d333974
+# %% ../../nbs/change/means.ipynb #e4fdf039
 def _scoring(log_gamma: Floats, mean: float, sd: float, weight: float) -> Floats:
     """Form by score: the values g whose expectation follows the level, measured from `mean`."""
     z = np.linspace(-5, 5, 61)
@@ -40,13 +40,14 @@ def _level(scores: Scores) -> tuple[float, Floats]:
         scores.log_gamma[scores.forms[examples], :-1],
         np.zeros((len(examples), scores.top + 1)),
     )
-    np.add.at(counts, (form, scores.values), 1)
+    np.add.at(counts.ravel(), cell := form * counts.shape[1] + scores.values, 1.0)
     fit = fit_normal(log_gamma, counts)
     g = _scoring(log_gamma, fit.mean, fit.sd, weight=max(1.0, n / 2))
-    expected = np.vecdot(mixed(log_gamma, fit.mean, fit.sd)[:3], g)[:, form]
-    excess = (g[form, scores.values] - expected[0]) / n
-    pull = np.array([1, 0]) - expected[1:].mean(axis=1)
-    return fit.mean + float(excess.sum()), excess + pull @ fit.influence[:, form, scores.values]
+    expected = np.vecdot(mixed(log_gamma, fit.mean, fit.sd)[:3], g)
+    excess = (g - expected[0, :, None]) / n
+    pull = np.array([1, 0]) - expected[1:] @ counts.sum(axis=1) / n
+    influence = excess + np.tensordot(pull, fit.influence, 1)
+    return fit.mean + float(np.vdot(counts, excess)), influence.take(cell)
 
 
 @dataclass(frozen=True)
