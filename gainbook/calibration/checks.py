@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['model_checks']
 
-# %% ../../nbs/calibration/checks.ipynb #d1ea8bd4
+# %% ../../nbs/calibration/checks.ipynb #3ce64286
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -24,7 +25,7 @@ from ..support.display import Parts, formatted, p_text
 from ..support.errors import InputError, listing
 from ..support.multiplicity import holm
 
-# %% ../../nbs/calibration/checks.ipynb #cd2c2e89
+# %% ../../nbs/calibration/checks.ipynb #5a193bd3
 def _flagged(found: pd.Index, fault: str, otherwise: str) -> str:
     names = (" with ".join(x) if isinstance(x, tuple) else x for x in found)
     return f"{fault}, at 5% after Holm's correction: {listing(names)}." if len(found) else otherwise
@@ -54,12 +55,12 @@ def _dependence(scores: pd.DataFrame, bank: ItemBank) -> Parts:
     ]
 
 
-def _testable(rows: Responses, cut: str) -> bool:
-    """Whether two items can be compared across this cut. Near the floor, the median is too low."""
-    try:
-        return len(comparable(rows, *split(rows, cut, rows.values), "pcm")[0]) > 1
-    except InputError:
-        return False
+def _score_cut(rows: Responses) -> str:
+    """The median, unless it leaves no two items to compare, as it does near the floor."""
+    with suppress(InputError):
+        if len(comparable(rows, *split(rows, "median", rows.values), "pcm")[0]) > 1:
+            return "median"
+    return "mean"
 
 
 def model_checks(
@@ -97,15 +98,12 @@ def model_checks(
         "Item fit, given the score": lambda: _fit(scores, bank),
         "Dependence between items": lambda: _dependence(scores, bank),
     }
+    for title, labels in {"low and high scorers": _score_cut(rows), **groups}.items():
+        checks[f"Items between {title}"] = partial(alike, labels)
     results = {}
-    for title, labels in {
-        **dict.fromkeys(checks),
-        "low and high scorers": "median" if _testable(rows, "median") else "mean",
-        **groups,
-    }.items():
-        name = title if title in checks else f"Items between {title}"
+    for name, check in checks.items():
         try:
-            results[name] = checks[title]() if title in checks else alike(labels)
+            results[name] = check()
         except InputError as error:
             results[name] = [f"Not possible. {error}"]
     return results

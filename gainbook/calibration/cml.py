@@ -12,17 +12,17 @@ from .parameters import Restriction
 from ..model.fourier import ConditionalSums
 from ..model.responses import Responses
 
-# %% ../../nbs/calibration/cml.ipynb #6a333ffa
+# %% ../../nbs/calibration/cml.ipynb #afca116e
 def fit_cml(responses: Responses, restriction: Restriction) -> Estimate:
     """The conditional maximum likelihood estimate, or an InputError if there is none."""
     used = restriction.steps.used
     rivalled = responses.rivalled(used)
     check_existence(responses, restriction, rivalled)
-    totals = responses.tally(used.shape[1]) - responses.rows(~rivalled).tally(used.shape[1])
+    totals = responses.tally_of(rivalled, used.shape[1])
     sums = ConditionalSums(*responses.by_score(rivalled, used))
     return climb(
         restriction,
         lambda betas, _, exact: sums(betas, exact),
-        totals * 1.0,
+        totals.astype(float),
         restriction.start(totals),
     )

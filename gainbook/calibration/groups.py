@@ -137,7 +137,7 @@ def andersen_test(
     left_out = tuple(item for item in rows.items if item not in items)
     return AndersenTest(statistic, df, float(chdtrc(df, statistic)), fits, left_out)
 
-# %% ../../nbs/calibration/groups.ipynb #b5bddf61
+# %% ../../nbs/calibration/groups.ipynb #be57da74
 def _scores(
     rows: Responses, bank: ItemBank, group: Ints, groups: int
 ) -> tuple[Floats, Floats, float]:
@@ -150,8 +150,7 @@ def _scores(
     for g in range(groups):
         chosen = rivalled & (group == g)
         sums = ConditionalSums(*rows.by_score(chosen, steps.used))(bank.betas)
-        own, width = rows.rows(group == g), steps.used.shape[1]
-        totals = own.tally(width) - own.rows(~rivalled[group == g]).tally(width)
+        totals = rows.rows(group == g).tally_of(rivalled[group == g], steps.used.shape[1])
         totals = totals[steps.item, steps.end]
         gradients.append(steps.pulled(totals - sums.mean[steps.columns]) @ shift)
         informations.append(

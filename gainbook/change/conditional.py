@@ -19,7 +19,8 @@ from ..support.arrays import Bools, Floats, Ints, as_floats, batches, distinct
 from ..support.errors import InputError
 
 # %% auto #0
-__all__ = ['Splits', 'Scores', 'ScorePairs', 'form_gammas', 'aligned', 'shared_index', 'score_pairs', 'sample_pairs', 'indexed']
+__all__ = ['Splits', 'informative', 'Scores', 'ScorePairs', 'form_gammas', 'aligned', 'shared_index', 'score_pairs',
+           'sample_pairs', 'indexed']
 
 # %% ../../nbs/change/conditional.ipynb #13752463
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,13 @@ class Splits:
         """The same pairs with the occasions swapped, which turns d and eta round."""
         return Splits(-self.d[::-1], self.log_weights[:, ::-1])
 
-# %% ../../nbs/change/conditional.ipynb #dad5c24a
+# %% ../../nbs/change/conditional.ipynb #980bfe16
+def informative(log_weights: Floats) -> Bools:
+    """The distributions that allow more than one split."""
+    several: Bools = (log_weights > -np.inf).sum(axis=1) > 1
+    return several
+
+
 @dataclass(frozen=True, eq=False)
 class Scores:
     """Raw scores on one occasion, each with the form on which it was earned."""

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['summed', 'GroupChange', 'common_change', 'group_change', 'common_difference']
 
-# %% ../../nbs/change/groups.ipynb #89952193
+# %% ../../nbs/change/groups.ipynb #b9fb4bc7
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .conditional import ScorePairs, Splits, sample_pairs
+from .conditional import ScorePairs, Splits, informative, sample_pairs
 from .inference import Rule, infer_batch
 from ..model.bank import ItemBank, log_probabilities, used_range
 from ..support.arrays import Floats, Ints
@@ -90,13 +90,13 @@ def summed(pairs: ScorePairs, null: float) -> Splits:
         np.maximum(part, piece, out=part)
     return Splits(d.astype(float), logs[None])
 
-# %% ../../nbs/change/groups.ipynb #3f3dbfd1
+# %% ../../nbs/change/groups.ipynb #5bd7be19
 def _alike(pairs: ScorePairs, eta: float) -> float:
     """The p-value of the hypothesis that all share one eta; nan if that cannot be tested."""
     from scipy.special import ndtr
 
     log_weights, counts, _ = pairs.by_total()
-    if not np.isfinite(eta) or counts[(log_weights > -np.inf).sum(axis=1) > 1].sum() < 2:
+    if not np.isfinite(eta) or counts[informative(log_weights)].sum() < 2:
         return np.nan
     p = np.exp(log_probabilities(log_weights, eta)[0])
     deviation = np.arange(p.shape[1]) - (p @ np.arange(p.shape[1]))[:, None]

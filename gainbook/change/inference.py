@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['METHODS', 'ALTERNATIVES', 'Rule', 'p_values', 'infer_batch', 'all_p', 'infer', 'change_test']
 
-# %% ../../nbs/change/inference.ipynb #f763b1f8
+# %% ../../nbs/change/inference.ipynb #694e442a
 from dataclasses import dataclass
 from numbers import Real
 
@@ -19,6 +19,7 @@ from gainbook.change.conditional import (
     Splits,
     aligned,
     indexed,
+    informative,
     score_pairs,
     shared_index,
 )
@@ -131,7 +132,7 @@ def infer_batch(
     high = np.where(rejected & ~upward, np.minimum(high, before), np.maximum(high, after))
     return eta, low, high, p
 
-# %% ../../nbs/change/inference.ipynb #8a93670d
+# %% ../../nbs/change/inference.ipynb #460df624
 def _cases(pairs: ScorePairs, u: Floats | None) -> tuple[Ints, Ints]:
     every = np.arange(len(pairs))
     return pairs.distinct() if u is None and len(pairs) > 1 else (every, every)
@@ -145,7 +146,7 @@ def all_p(pairs: ScorePairs, rule: Rule, u: Floats | None) -> tuple[Floats, Bool
         log_weights, _, cell = pairs.by_total()  # as in a table, many pairs share each total
         chances = np.exp(log_probabilities(log_weights, rule.null)[0])
         p, upward = shared_tail_p(chances, cell, rule.alternative, rule.shares(len(pairs), u))
-        return _settled(p, ((log_weights > -np.inf).sum(axis=1) > 1)[cell[0]], rule), upward
+        return _settled(p, informative(log_weights)[cell[0]], rule), upward
     rows, kinds = _cases(pairs, u)
     p, upward = np.empty(len(rows)), np.empty(len(rows), bool)
     for batch, splits in pairs.batched(rows):

@@ -5,21 +5,21 @@
 # %% auto #0
 __all__ = ['RetestReference', 'fit_reference', 'reference_p', 'retest_reference']
 
-# %% ../../nbs/change/reference.ipynb #f4c23c25
+# %% ../../nbs/change/reference.ipynb #e3dec2ae
 from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .conditional import ScorePairs, sample_pairs
+from .conditional import ScorePairs, informative, sample_pairs
 from .tails import shared_tail_p
 from ..model.bank import ItemBank
 from ..model.mixing import fit_normal, mixed
 from ..support.arrays import Bools, Floats
 from ..support.errors import InputError
 
-# %% ../../nbs/change/reference.ipynb #37ddd5b7
+# %% ../../nbs/change/reference.ipynb #ff8de802
 @dataclass(frozen=True)
 class RetestReference:
     """The mean and standard deviation of the change among untreated people, in logits.
@@ -52,7 +52,7 @@ class RetestReference:
 
 def fit_reference(pairs: ScorePairs) -> RetestReference:
     log_weights, counts, _ = pairs.by_total()
-    if (people := int(counts[(log_weights > -np.inf).sum(axis=1) > 1].sum())) < 20:
+    if (people := int(counts[informative(log_weights)].sum())) < 20:
         raise InputError(
             f"A reference needs at least 20 people with information on change, and has {people}. "
             "With fewer, its spread is often estimated as 0."

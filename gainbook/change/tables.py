@@ -19,7 +19,7 @@ from ..model.bank import ItemBank
 from ..support.arrays import Floats, Seed
 from ..support.errors import InputError
 
-# %% ../../nbs/change/tables.ipynb #397a489d
+# %% ../../nbs/change/tables.ipynb #c9574b69
 LEVELS = {".": 0.10, "s": 0.05, "S": 0.01, "T": 0.001}
 SHADES = "#b79fd4 #cfbfe3 #e3d9ef #f3eff8 #ffffff #e9f5f1 #cbe8df #a2d6c6 #74c0a9".split()
 
@@ -73,9 +73,14 @@ class SignificanceTable:
         by_total[r1 + r2, r2] = self.grades
         return _never_falls(by_total)
 
+    @property
+    def _cells(self) -> pd.DataFrame:
+        """The symbols as printed, with an x for an impossible score."""
+        return self.symbols.mask(self.p.isna(), "x")
+
     def _printed(self) -> tuple[str, list[list[Any]], str]:
         """The title, the rows under their header, and the key."""
-        cells = self.symbols.mask(self.p.isna(), "x")
+        cells = self._cells
         key = [f"{symbol} p <= {level:g}" for symbol, level in LEVELS.items()]
         key += ["x impossible score"] if self.p.isna().any(axis=None) else []
         title = f"Pretest score (rows) by posttest score (columns): {self.rule}"

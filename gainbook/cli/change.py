@@ -40,7 +40,7 @@ from ..study.results import Assessment, Waves
 from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change.ipynb #094f5398
+# %% ../../nbs/cli/change.ipynb #e1c60ff5
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -129,7 +129,7 @@ def change(
         options |= _arms(options, arm, arm_file)
         read = read_input(options, bank, [] if pre is None else [pre, *post])
         answers = read.answers
-        options |= {"rng": seed, "trust": read.trust, "better": answers.scoring.better or "higher"}
+        options |= {"rng": seed, "trust": read.trust, "better": answers.scoring.better}
         advance()
         result: Assessment | Waves
         if len(answers) == 2:

@@ -41,7 +41,7 @@ from ..report.design_page import design_report
 from ..report.designs import DESIGN_PICTURES, plot_design
 from ..report.figures import picture_file
 
-# %% ../../nbs/cli/design.ipynb #4a16a882
+# %% ../../nbs/cli/design.ipynb #2b5a0c29
 def _parse(text: str | None) -> Any:
     """One number, a list such as 1,2 or a mapping such as young=-1,old=1."""
     if text is None:
@@ -153,8 +153,10 @@ def compare(
     items, setting = _prepare(bank, options)
     designs = {str(path): _layout(path, items, options) for path in layouts}
     table = compare_designs(designs, items, cost=_parse(cost) if "=" in cost else cost, **setting)
-    first = information(designs[str(layouts[0])], items, **setting)
-    files = _report(first, options, comparison=table) | {out: partial(table_file, table)}
+    files: Files = {out: partial(table_file, table)}
+    if options["report"]:
+        first = information(designs[str(layouts[0])], items, **setting)
+        files |= _report(first, options, comparison=table)
     deliver(None, None, table.to_string(float_format="{:.6g}".format), files)()
     for note in table.attrs["notes"]:
         click.echo(note, err=True)

@@ -41,7 +41,7 @@ from ..study.verdicts import Question
 from ..support.display import as_text, formatted
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/table.ipynb #d59abb1b
+# %% ../../nbs/cli/table.ipynb #554c5cdb
 @click.command(cls=Command)
 @click.argument("bank", type=FILE)
 @click.option("--pre-items", help="The pretest's items, or patterns. By default, all.", **LIST)
@@ -111,17 +111,17 @@ def table(
         )
         extras += [f"Size and power at {level}:", formatted(powers, 3)]
     draws = np.random.SeedSequence(seed)  # so that the report and the table share them
-    grid = significance_table(
-        pre, post, method=rule["method"], alternative=rule["alternative"], rng=draws
-    )
 
     def grid_file(suffix: str) -> bytes:
+        grid = significance_table(
+            pre, post, method=rule["method"], alternative=rule["alternative"], rng=draws
+        )
         if suffix in PICTURE_FILES:
             return picture_file([partial(plot_significance, grid)], suffix)
         if suffix in ("", ".txt"):
             return f"{grid}\n".encode()
         if suffix == ".tex":
-            return table_file(grid.symbols.mask(grid.p.isna(), "x"), suffix)
+            return table_file(grid._cells, suffix)
         pairs = all_pairs(grid, pre, post, question)
         return results_file(pairs if better else pairs.drop(columns="verdict"), suffix)
 
@@ -131,5 +131,6 @@ def table(
         )
         return table_report(pre, post, rng=draws, **options).html.encode()
 
-    printed = [str(grid)] * (not (out or report)) + [as_text(extras, rows=None)] * bool(extras)
+    printed = [] if out or report else [grid_file("").decode().removesuffix("\n")]
+    printed += [as_text(extras, rows=None)] * bool(extras)
     deliver(out, grid_file if out else None, "\n\n".join(printed), {report: page})()

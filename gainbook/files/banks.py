@@ -27,7 +27,7 @@ from ..model.steps import Steps, labelled
 from ..support.errors import InputError, check_choice, listing
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/banks.ipynb #f6aa1946
+# %% ../../nbs/files/banks.ipynb #5b38b0e0
 _PARAMETER = re.compile(r"(threshold|beta)[ _.]?(\d+)")
 _FOREIGN = re.compile(
     r"(.*[ _.])?(location|difficulty|measure|slope|discrimination|guessing)s?|a1?|b|alpha"
@@ -104,8 +104,7 @@ def _read_own(table: Table, convention: str | None) -> ItemBank:
     if convention not in (None, f"{kind}s"):
         raise InputError(f"The header says that these are {kind}s, not {convention!r}.")
     names = next(name for name in table.names if key(name) == "item")
-    cells = table.read([names, *columns], ragged=True).map(str.strip)
-    cells = cells[(cells != "").any(axis=1)]
+    cells = table.filled([names, *columns], ragged=True)
     values = cells[columns].map(as_number).to_numpy(float)
     for row, column in np.argwhere(values == np.inf)[:1]:
         raise InputError(

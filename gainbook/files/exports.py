@@ -73,7 +73,7 @@ LAYOUTS = [
 ]
 # fmt: on
 
-# %% ../../nbs/files/exports.ipynb #76483000
+# %% ../../nbs/files/exports.ipynb #6a85eaac
 _ITEM = ("item_id", "item")
 
 
@@ -109,8 +109,7 @@ def _cells(table: Table) -> tuple[list[str], pd.DataFrame]:
     named = [name for name, x in columns.items() if x in _ITEM]
     names = (named or [name for name in heading if name not in columns])[0]
     table = replace(table, rows=replace(table.rows, names=heading))
-    cells = table.read([names, *columns], ragged=True).map(str.strip)
-    cells = cells[(cells != "").any(axis=1)]
+    cells = table.filled([names, *columns], ragged=True)
     return cells[names].tolist(), cells.drop(columns=names).rename(columns=columns)
 
 

@@ -21,7 +21,7 @@ from ..model.bank import item_names
 from ..support.errors import InputError, listing
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/layouts.ipynb #54ec09e4
+# %% ../../nbs/files/layouts.ipynb #4a8231e2
 _ROLES = {
     "booklet": ("booklet", "bookletid", "bookid", "form"),
     "item": ("item", "itemid"),
@@ -47,8 +47,7 @@ def _rows(path: PathLike, encoding: str | None, *needed: str) -> tuple[pd.DataFr
         return set(needed) <= set(_roles(names)) and sum(map(bool, names)) > 1
 
     table = open_table(path, encoding, is_header, f"the column {listing(needed)}")
-    cells = table.read([name for name in table.names if name]).map(str.strip)
-    cells, roles = cells[(cells != "").any(axis=1)], _roles(table.names)
+    cells, roles = table.filled([name for name in table.names if name]), _roles(table.names)
     if cells.empty:
         raise InputError("The file has a header and no rows.")
     known = pd.DataFrame(

@@ -27,7 +27,7 @@ from .text import TextRows, read_utf8, text_headers
 from ..support.errors import InputError, listing, located
 from ..support.output import PathLike
 
-# %% ../../nbs/files/tables.ipynb #04e05937
+# %% ../../nbs/files/tables.ipynb #dbffab1c
 @dataclass(frozen=True, eq=False)
 class Table:
     """A file's columns, which are read only when asked for."""
@@ -57,6 +57,11 @@ class Table:
         if not len(table):
             raise InputError("The file has a header and no rows.")
         return table.set_axis(wanted, axis=1).set_axis(table.index + self.rows.first_row)
+
+    def filled(self, text: Sequence[str], ragged: bool = False) -> pd.DataFrame:
+        """These columns as text without spaces at its ends, less the rows that are empty."""
+        cells = self.read(text, ragged=ragged).map(str.strip)
+        return cells[(cells != "").any(axis=1)]
 
 
 @contextmanager

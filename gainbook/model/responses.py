@@ -31,7 +31,7 @@ from ..support.errors import InputError
 # %% auto #0
 __all__ = ['Responses', 'as_groups']
 
-# %% ../../nbs/model/responses.ipynb #9067aef5
+# %% ../../nbs/model/responses.ipynb #3c8b7811
 @dataclass(frozen=True, eq=False)
 class Responses:
     """Checked scores, row by item, with -1 for no answer. Each item's are adjacent in memory."""
@@ -109,6 +109,10 @@ class Responses:
         counts = np.zeros((len(self.items), width), np.intp)
         counts[:, : self.counts.shape[1]] = self.counts[:, :width]
         return counts
+
+    def tally_of(self, chosen: Bools, width: int) -> Ints:
+        """`tally` for the chosen rows. They are usually most, so the others are taken off."""
+        return self.tally(width) - self.rows(~chosen).tally(width)
 
     @cached_property
     def cases(self) -> tuple[Bools, Ints, Ints]:
