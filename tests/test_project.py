@@ -73,7 +73,7 @@ def test_stored_outputs_are_there_and_hold_no_warning():
 
 
 def modules(root):
-    files = (p for p in (root / "gainbook").rglob("*.py") if p.name != "__init__.py")
+    files = (p for p in (root / "gainbook").rglob("*.py") if not p.name.startswith("_"))
     return {p.relative_to(root): p.read_text(encoding="utf-8") for p in files}
 
 
