@@ -47,7 +47,7 @@ website:
       - section: 4. What are the item parameters?
         contents:
           - calibration/cml.ipynb
-          - model/information.ipynb
+          - model/moments.ipynb
           - calibration/existence.ipynb
           - model/population.ipynb
           - calibration/mml.ipynb
@@ -55,7 +55,7 @@ website:
           - calibration/assignment.ipynb
       - section: 5. Does the model hold?
         contents:
-          - calibration/groups.ipynb
+          - calibration/invariance.ipynb
           - calibration/residuals.ipynb
           - calibration/dependence.ipynb
       - section: 6. What does a design cost?
@@ -88,8 +88,8 @@ website:
           - section: Fitting
             contents:
               - model/steps.ipynb
-              - calibration/parameters.ipynb
-              - calibration/climbing.ipynb
+              - calibration/models.ipynb
+              - calibration/likelihood.ipynb
               - model/cases.ipynb
               - model/fourier.ipynb
               - model/mixing.ipynb
@@ -100,7 +100,7 @@ website:
               - design/layouts.ipynb
           - section: From answers to verdicts
             contents:
-              - model/answers.ipynb
+              - model/coding.ipynb
               - model/responses.ipynb
               - model/screening.ipynb
               - study/assess.ipynb
@@ -112,14 +112,13 @@ website:
           - section: Files
             contents:
               - files/answers.ipynb
-              - files/names.ipynb
               - files/text.ipynb
               - files/grids.ipynb
-              - files/tables.ipynb
+              - files/opening.ipynb
               - files/columns.ipynb
               - files/shapes.ipynb
               - files/rows.ipynb
-              - files/scoring.ipynb
+              - files/scorings.ipynb
               - files/banks.ipynb
               - files/conventions.ipynb
               - files/exports.ipynb
@@ -130,10 +129,11 @@ website:
           - section: Pictures and reports
             contents:
               - report/changes.ipynb
-              - report/tables.ipynb
+              - report/table_plots.ipynb
               - report/items.ipynb
               - report/designs.ipynb
               - report/figures.ipynb
+              - report/markup.ipynb
               - report/pages.ipynb
               - report/change_page.ipynb
               - report/table_page.ipynb
@@ -143,12 +143,13 @@ website:
             contents:
               - cli/app.ipynb
               - cli/common.ipynb
+              - cli/flags.ipynb
               - cli/reading.ipynb
-              - cli/demo.ipynb
-              - cli/calibrate.ipynb
-              - cli/change.ipynb
-              - cli/table.ipynb
-              - cli/design.ipynb
+              - cli/demo_command.ipynb
+              - cli/calibrate_command.ipynb
+              - cli/change_command.ipynb
+              - cli/table_command.ipynb
+              - cli/design_command.ipynb
           - section: Small tools
             contents:
               - support/roots.ipynb
@@ -158,6 +159,8 @@ website:
               - support/graphs.ipynb
               - support/multiplicity.ipynb
               - support/errors.ipynb
+              - support/cells.ipynb
+              - support/names.ipynb
               - support/output.ipynb
               - support/display.ipynb
 format:

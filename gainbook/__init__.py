@@ -2,7 +2,7 @@
 
 from .calibration.calibrate import Calibration, calibrate
 from .calibration.dependence import residual_correlations
-from .calibration.groups import AndersenTest, andersen_test, item_differences
+from .calibration.invariance import AndersenTest, andersen_test, item_differences
 from .calibration.residuals import item_fit
 from .change.classical import classical_change
 from .change.groups import GroupChange, group_change
@@ -20,9 +20,9 @@ from .files.answers import AnswerFile, read_answers, read_arms
 from .files.banks import read_bank
 from .files.examples import fischer_bank, fischer_forms, nhanes_phq9
 from .files.layouts import read_design
-from .files.scoring import Scoring, read_scoring
+from .files.scorings import Scoring, read_scoring
 from .files.writing import write_table
-from .model.answers import score
+from .model.coding import score
 from .model.bank import ItemBank
 from .model.persons import information_curve, person_estimates, separation_reliability
 from .model.simulation import simulate
@@ -42,7 +42,7 @@ from .report.calibration_page import calibration_report
 from .report.design_page import design_report
 from .report.table_page import table_report
 from .report.pages import Report
-from .report.tables import plot_power, plot_significance
+from .report.table_plots import plot_power, plot_significance
 from .study.assess import assess_change, assess_waves
 from .study.results import Assessment, Waves
 from .support.errors import InputError

@@ -62,7 +62,7 @@ def test_mml_on_long_tests_matches_a_far_finer_grid(bank, sd, monkeypatch):
     design = gb.Design({"A": bank.items, "B": bank.items[:20]})
     ours = gb.information(design, bank, method="mml", sd=sd).matrix
     fine = Population(0.0, sd, np.linspace(-11, 11, 3001))
-    monkeypatch.setattr("gainbook.design.populations.population", lambda *_: fine)
+    monkeypatch.setattr("gainbook.design.populations.normal_population", lambda *_: fine)
     np.testing.assert_allclose(
         ours, gb.information(design, bank, method="mml", sd=sd).matrix, atol=1e-11
     )

@@ -8,7 +8,7 @@ from samples import alike, banks
 from scipy.special import softmax
 
 import gainbook as gb
-from gainbook.model.information import columns, conditional_moments
+from gainbook.model.moments import category_columns, conditional_moments
 from gainbook.model.symmetric import log_gammas
 
 
@@ -26,7 +26,7 @@ def test_forms_in_a_batch_match_enumeration(bank, seed):
     forms[:, 0] |= ~forms.any(axis=1)
     ours = log_gammas(bank.betas, forms)
     counts = np.where(ours > -np.inf, rng.random(ours.shape), 0)
-    item, category = columns(bank.betas)
+    item, category = category_columns(bank.betas)
     mean, information = 0, 0
     for form, row, n in zip(forms, ours, counts, strict=True):
         expected = brute.log_gamma(bank.betas[form])

@@ -17,15 +17,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .assignment import forms_differ
-from .climbing import Estimate
 from .cml import fit_cml
+from .likelihood import Estimate
 from .mml import fit_mml
-from .parameters import Restriction
-from ..model.answers import Answers
+from .models import Restriction
 from ..model.bank import ItemBank, check_bank
+from ..model.coding import Answers
 from ..model.responses import Responses, as_groups
 from ..model.screening import CHECKS, check_direction, screen_codes, trusted
-from ..model.steps import Steps, labelled, standard_errors
+from ..model.steps import Steps, labelled_by_step, standard_errors
 from ..support.arrays import Bools, Floats, Ints, first_and_last
 from ..support.display import Parts, Shown, formatted
 from ..support.errors import InputError, check_choice, counted, listing
@@ -144,7 +144,7 @@ class Calibration(Shown):
     model: str
     method: str
 
-    def _parts(self) -> Parts:
+    def summary_parts(self) -> Parts:
         title = (
             f"{self.method.upper()} calibration of {counted(len(self.bank), 'item')} on "
             f"{counted(self.rows, 'row')}, {self.model.upper()}, log-likelihood {self.loglik:.3f}:"
@@ -176,7 +176,7 @@ def _bank(
     table[steps.item, steps.start] = thresholds
     if anchors:
         table[np.isin(items, anchors.items), : anchors.betas.shape[1] - 1] = anchors.thresholds
-    return ItemBank._of_thresholds(items, table)
+    return ItemBank.from_threshold_table(items, table)
 
 
 def _covariance(items: pd.DataFrame, fit: Estimate, names: Sequence[object]) -> pd.DataFrame:
@@ -225,7 +225,7 @@ def fit_responses(
     bank = _bank(kept.items, steps, fit.values[:n], anchors)
     if "direction" not in trust:
         check_direction(kept, bank, rows_a_person)
-    items = labelled(bank, steps, fit.covariance[:n, :n])
+    items = labelled_by_step(bank, steps, fit.covariance[:n, :n])
     bank, cov = replace(bank, cov=items), _covariance(items, fit, list(names))
     mean, sd = (
         None if method == "cml" else pd.Series(x, names) if groups else float(x[0])

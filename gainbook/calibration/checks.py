@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['model_checks']
 
-# %% ../../nbs/calibration/checks.ipynb #3ce64286
+# %% ../../nbs/calibration/checks.ipynb #c0c00735
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -15,7 +15,7 @@ import pandas as pd
 
 from .calibrate import calibrate
 from .dependence import residual_correlations
-from .groups import andersen_test, comparable, differences, split
+from .invariance import andersen_test, comparable, differences, split_sample
 from .residuals import item_fit
 from ..model.bank import ItemBank
 from ..model.persons import separation_reliability
@@ -25,7 +25,7 @@ from ..support.display import Parts, formatted, p_text
 from ..support.errors import InputError, listing
 from ..support.multiplicity import holm
 
-# %% ../../nbs/calibration/checks.ipynb #5a193bd3
+# %% ../../nbs/calibration/checks.ipynb #1e5fb41d
 def _flagged(found: pd.Index, fault: str, otherwise: str) -> str:
     names = (" with ".join(x) if isinstance(x, tuple) else x for x in found)
     return f"{fault}, at 5% after Holm's correction: {listing(names)}." if len(found) else otherwise
@@ -40,7 +40,7 @@ def _fit(scores: pd.DataFrame, bank: ItemBank) -> Parts:
         _flagged(found, "These items misfit", "No item misfits detectably.")
         + " Infit is 1 under the model, higher for a noisy item and lower for a too predictable "
         f"one. Here it runs from {table['infit'].min():.2f} to {table['infit'].max():.2f}.",
-        formatted(table),
+        formatted(table, p_columns=["infit_p"]),
     ]
 
 
@@ -51,14 +51,17 @@ def _dependence(scores: pd.DataFrame, bank: ItemBank) -> Parts:
         _flagged(found, "These pairs share more than the trait", "No pair stands out.")
         + " Such pairs make tests of change too ready to flag. It matters most if a significant "
         "excess is above 0.2.",
-        formatted(table[["correlation", "expected", "excess", "p_adjusted"]].head()),
+        formatted(
+            table[["correlation", "expected", "excess", "p_adjusted"]].head(),
+            p_columns=["p_adjusted"],
+        ),
     ]
 
 
 def _score_cut(rows: Responses) -> str:
     """The median, unless it leaves no two items to compare, as it does near the floor."""
     with suppress(InputError):
-        if len(comparable(rows, *split(rows, "median", rows.values), "pcm")[0]) > 1:
+        if len(comparable(rows, *split_sample(rows, "median", rows.values), "pcm")[0]) > 1:
             return "median"
     return "mean"
 
@@ -74,7 +77,7 @@ def model_checks(
         return calibrate(scores, trust=CHECKS).bank
 
     def alike(labels: Any) -> Parts:
-        table = differences(rows.on(free().items), free(), *split(rows, labels, scores))
+        table = differences(rows.on(free().items), free(), *split_sample(rows, labels, scores))
         if table["p"].isna().all():
             raise InputError("The groups share no item.")
         try:
@@ -87,7 +90,7 @@ def model_checks(
         return [
             f"{overall} {_flagged(found, 'These items differ', 'No single item differs.')} The "
             "shift is about how many logits harder an item is in the second group.",
-            formatted(table.drop(columns=["chi2", "df", "p"])),
+            formatted(table.drop(columns=["chi2", "df", "p"]), p_columns=["p_adjusted"]),
         ]
 
     checks: dict[str, Callable[[], Parts]] = {

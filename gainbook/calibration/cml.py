@@ -6,9 +6,9 @@
 __all__ = ['fit_cml']
 
 # %% ../../nbs/calibration/cml.ipynb #a2979163
-from .climbing import Estimate, climb
 from .existence import check_existence
-from .parameters import Restriction
+from .likelihood import Estimate, climb
+from .models import Restriction
 from ..model.fourier import ConditionalSums
 from ..model.responses import Responses
 

@@ -9,10 +9,10 @@ __all__ = ['residual_correlations']
 import numpy as np
 import pandas as pd
 
-from ..model.answers import Answers
 from ..model.bank import ItemBank
+from ..model.coding import Answers
 from ..model.fourier import ConditionalSums
-from ..model.information import columns, given_score
+from ..model.moments import category_columns, given_score
 from ..model.screening import on_bank
 from ..support.arrays import batches
 from ..support.multiplicity import holm
@@ -54,7 +54,7 @@ def residual_correlations(responses: Answers, bank: ItemBank) -> pd.DataFrame:
         products += residuals.T @ residuals
         squares += (residuals**2).T @ answered
 
-    item, category = columns(form.betas)
+    item, category = category_columns(form.betas)
     weights = category[:, None] * (item[:, None] == np.arange(k))
     sums = ConditionalSums(*rows.by_score(rows.rivalled(used), used))(form.betas)
     predicted, variances = weights.T @ sums.information @ weights, (second.T * n) @ forms

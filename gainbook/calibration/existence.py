@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .parameters import Restriction
+from .models import Restriction
 from ..model.responses import Responses
 from ..model.steps import Steps
 from ..model.symmetric import slots, with_blank

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .climbing import Estimate, climb
 from .existence import step_graph
-from .parameters import Restriction
-from ..model.cases import pooled
-from ..model.information import Blocks, Moments, add_up
-from ..model.population import Population, marginal_blocks, population
+from .likelihood import Estimate, climb
+from .models import Restriction
+from ..model.cases import bundle_together
+from ..model.moments import Blocks, Moments, add_up
+from ..model.population import Population, marginal_blocks, normal_population
 from ..model.responses import Responses
 from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, listing
@@ -74,7 +74,7 @@ def fit_mml(
         for g in range(len(names))
     ]
 
-    bundles = [list(pooled(forms, counts)) for forms, counts in tables]
+    bundles = [list(bundle_together(forms, counts)) for forms, counts in tables]
     # The whole bank is as informative as any form. If forms are nearly that, it sets the nodes.
     guides = [
         np.atleast_2d(forms.any(axis=0)) if forms.mean() > 0.7 else forms for forms, _ in tables
@@ -84,7 +84,10 @@ def fit_mml(
     def blocks(betas: Floats, populations: Floats, exact: bool) -> Iterator[Blocks]:
         for g, (mean, sd) in enumerate(populations.reshape(-1, 2)):
             if exact or abs(sd) > 1.3 * spreads[g]:
-                nodes[g], spreads[g] = population(betas, guides[g], mean, sd, 0.73).z, abs(sd)
+                nodes[g], spreads[g] = (
+                    normal_population(betas, guides[g], mean, sd, 0.73).z,
+                    abs(sd),
+                )
             yield from marginal_blocks(betas, bundles[g], Population(mean, sd, nodes[g]), exact, g)
 
     def sums(betas: Floats, populations: Floats, exact: bool) -> Moments:

@@ -9,10 +9,10 @@ __all__ = ['item_fit']
 import numpy as np
 import pandas as pd
 
-from ..model.answers import Answers
 from ..model.bank import ItemBank, log_probabilities
-from ..model.information import given_score
-from ..model.persons import estimates
+from ..model.coding import Answers
+from ..model.moments import given_score
+from ..model.persons import level_estimates
 from ..model.screening import on_bank
 from ..support.arrays import Floats
 from ..support.skew import saddlepoint_score
@@ -85,7 +85,7 @@ def item_fit(responses: Answers, bank: ItemBank) -> pd.DataFrame:
     forms, scores, _ = rows.cases
     given, theta = (
         given_score(form.betas, forms, scores),
-        estimates(form.betas, forms, scores, "ml")[0],
+        level_estimates(form.betas, forms, scores, "ml")[0],
     )
     finite, results = np.isfinite(theta), []
     with np.errstate(divide="ignore", invalid="ignore"):

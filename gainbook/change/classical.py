@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .conditional import Scores, indexed, score_pairs
+from .conditional import Scores, score_pairs, with_series_index
 from .inference import Rule
 from ..model.bank import ItemBank
-from ..model.persons import estimates
+from ..model.persons import level_estimates
 from ..support.arrays import Floats
 from ..support.errors import InputError, check_choice
 
@@ -105,7 +105,7 @@ def classical_change(
 
     def levels(scores: Scores, form: ItemBank) -> tuple[Floats, Floats]:
         seen, place = np.unique(scores.values, return_inverse=True)
-        theta, se = estimates(form.betas, np.ones((len(seen), len(form)), bool), seen, "wle")
+        theta, se = level_estimates(form.betas, np.ones((len(seen), len(form)), bool), seen, "wle")
         return theta[place], se[place]
 
     r1, r2 = pairs.pre.values.astype(float), pairs.post.values.astype(float)
@@ -114,4 +114,4 @@ def classical_change(
     check_cutoff(cutoff, pairs.post.top)
     index = reliable_change(r1, r2, reliability, sd, cutoff, better, Rule(alpha=alpha).alpha)
     z = z_test(levels(pairs.pre, pre), levels(pairs.post, pre if post is None else post))
-    return indexed(index.join(z), pre_score, post_score)
+    return with_series_index(index.join(z), pre_score, post_score)

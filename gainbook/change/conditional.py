@@ -19,8 +19,8 @@ from ..support.arrays import Bools, Floats, Ints, as_floats, batches, distinct
 from ..support.errors import InputError
 
 # %% auto #0
-__all__ = ['Splits', 'informative', 'Scores', 'ScorePairs', 'form_gammas', 'aligned', 'shared_index', 'score_pairs',
-           'sample_pairs', 'indexed']
+__all__ = ['Splits', 'informative', 'Scores', 'ScorePairs', 'form_gammas', 'broadcast_columns', 'shared_index', 'score_pairs',
+           'sample_pairs', 'with_series_index']
 
 # %% ../../nbs/change/conditional.ipynb #13752463
 @dataclass(frozen=True, eq=False)
@@ -172,7 +172,7 @@ def form_gammas(pre: ItemBank, post: ItemBank | None) -> tuple[Floats, Floats]:
     return first, log_gammas(post.betas)
 
 
-def aligned(**named: ArrayLike) -> list[Floats]:
+def broadcast_columns(**named: ArrayLike) -> list[Floats]:
     """Numbers or flat lists of them, repeated to one length."""
     arrays = [np.atleast_1d(as_floats(name, values)) for name, values in named.items()]
     lengths = {len(array) for array in arrays} - {1}
@@ -196,7 +196,7 @@ def score_pairs(
 ) -> ScorePairs:
     """Checked scores on one pair of forms."""
     shared_index(pre_score, post_score)
-    r1, r2 = aligned(pre_score=pre_score, post_score=post_score)
+    r1, r2 = broadcast_columns(pre_score=pre_score, post_score=post_score)
     first, second = form_gammas(pre, post)
     return ScorePairs(_checked("pre_score", r1, first), _checked("post_score", r2, second))
 
@@ -211,7 +211,7 @@ def sample_pairs(
     return pairs
 
 
-def indexed(table: pd.DataFrame, *columns: object) -> pd.DataFrame:
+def with_series_index(table: pd.DataFrame, *columns: object) -> pd.DataFrame:
     """The results, under the index of any scores that came as Series."""
     index = shared_index(*columns)
     return table.set_axis(index) if index is not None and len(index) == len(table) else table

@@ -17,11 +17,11 @@ from .blaker import blaker_limits, blaker_p
 from gainbook.change.conditional import (
     ScorePairs,
     Splits,
-    aligned,
-    indexed,
+    broadcast_columns,
     informative,
     score_pairs,
     shared_index,
+    with_series_index,
 )
 from .estimate import ESTIMATE, TIE, solve
 from .randomized import unbiased_limits, unbiased_p
@@ -84,7 +84,7 @@ class Rule:
             return None
         if u is None:
             return as_generator(rng).random(count)
-        (given,) = aligned(u=u)
+        (given,) = broadcast_columns(u=u)
         if len(given) not in (1, count) or not ((given >= 0) & (given <= 1)).all():
             raise InputError(f"u must lie between 0 and 1, and be one number or {count:,}.")
         return np.resize(given, count)
@@ -228,9 +228,11 @@ def change_test(
     rule = Rule(method, alternative, alpha, null)
     shared_index(*(given := (pre_score, post_score, u)))
     if u is not None:
-        pre_score, post_score, u = aligned(pre_score=pre_score, post_score=post_score, u=u)
+        pre_score, post_score, u = broadcast_columns(
+            pre_score=pre_score, post_score=post_score, u=u
+        )
     pairs = score_pairs(pre_score, post_score, pre, post)
     table = infer(pairs, rule, rule.draws(len(pairs), u, rng))
     if reference is not None:
         table.insert(4, "p_reference", reference_p(pairs, reference, alternative)[0])
-    return indexed(table, *given)
+    return with_series_index(table, *given)

@@ -14,7 +14,7 @@ from .conditional import ScorePairs, Scores
 from .inference import Rule
 from .tails import from_tails
 from ..model.bank import log_probabilities
-from ..model.mixing import fit_normal, mixed
+from ..model.mixing import fit_normal, mixture_probabilities
 from ..support.arrays import Floats, batches, distinct
 
 # %% ../../nbs/change/means.ipynb #e4fdf039
@@ -43,7 +43,7 @@ def _level(scores: Scores) -> tuple[float, Floats]:
     np.add.at(counts.ravel(), cell := form * counts.shape[1] + scores.values, 1.0)
     fit = fit_normal(log_gamma, counts)
     g = _scoring(log_gamma, fit.mean, fit.sd, weight=max(1.0, n / 2))
-    expected = np.vecdot(mixed(log_gamma, fit.mean, fit.sd)[:3], g)
+    expected = np.vecdot(mixture_probabilities(log_gamma, fit.mean, fit.sd)[:3], g)
     excess = (g - expected[0, :, None]) / n
     pull = np.array([1, 0]) - expected[1:] @ counts.sum(axis=1) / n
     influence = excess + np.tensordot(pull, fit.influence, 1)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from .conditional import ScorePairs, informative, sample_pairs
 from .tails import shared_tail_p
 from ..model.bank import ItemBank
-from ..model.mixing import fit_normal, mixed
+from ..model.mixing import fit_normal, mixture_probabilities
 from ..support.arrays import Bools, Floats
 from ..support.errors import InputError
 
@@ -70,7 +70,7 @@ def reference_p(
     if not len(pairs):
         return np.empty(0), np.empty(0, bool)
     log_weights, _, cell = pairs.by_total()
-    p = mixed(log_weights, reference.shift, reference.sd)[0]
+    p = mixture_probabilities(log_weights, reference.shift, reference.sd)[0]
     p /= p.sum(axis=1, keepdims=True)
     return shared_tail_p(p, cell, alternative)
 

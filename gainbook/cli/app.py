@@ -5,25 +5,26 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/cli/app.ipynb #3984a136
+# %% ../../nbs/cli/app.ipynb #20efe207
 from typing import Any
 
 import click
 
-from .calibrate import calibrate
-from .change import change
-from .demo import demo
-from .design import design
-from .table import table
+from .calibrate_command import calibrate
+from .change_command import change
+from .demo_command import demo
+from .design_command import design
+from .flags import in_flags
+from .table_command import table
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/app.ipynb #b0cb0eab
+# %% ../../nbs/cli/app.ipynb #fe3c80db
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(f"Error: {in_flags(str(error))}", err=True)
             ctx.exit(2)
 
 

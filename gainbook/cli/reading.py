@@ -15,10 +15,10 @@ import click
 from .common import BANK_OPTIONS, FILE, LIST, Output, together
 from ..files.answers import AnswerFile, read_answers
 from ..files.banks import read_bank
-from ..files.names import respelled
-from ..files.scoring import Scoring, read_scoring
+from ..files.scorings import Scoring, read_scoring
 from ..model.bank import ItemBank
 from ..support.errors import listing, located
+from ..support.names import respelled
 
 # %% ../../nbs/cli/reading.ipynb #195b837f
 ANSWER_OPTIONS = together(

@@ -69,7 +69,7 @@ class Diagnosis(Shown):
     through: tuple[str, ...]
     strength: float
 
-    def _parts(self) -> Parts:
+    def summary_parts(self) -> Parts:
         def span(values: ArrayLike) -> str:
             return listing(
                 dict.fromkeys(

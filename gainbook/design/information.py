@@ -19,8 +19,14 @@ from .normalization import standardized_det
 from .nuisance import f_information
 from .populations import Setting
 from ..model.bank import ItemBank, check_bank
-from ..model.information import add_up, columns
-from ..model.steps import Steps, centred, labelled, regular, standard_errors
+from ..model.moments import add_up, category_columns
+from gainbook.model.steps import (
+    Steps,
+    centred_covariance,
+    fill_flat_direction,
+    labelled_by_step,
+    standard_errors,
+)
 from ..support.arrays import Bools, Floats
 from ..support.display import Parts, Shown
 from ..support.errors import InputError, counted, listing, located
@@ -101,7 +107,7 @@ class Information(Shown):
         weights = np.where(inside, 1 / inside.sum(), -1 / (~inside).sum())
         return float(np.sqrt(weights @ self.cov.to_numpy() @ weights))
 
-    def _parts(self) -> Parts:
+    def summary_parts(self) -> Parts:
         design, errors = self.design, np.sqrt(self.cov.to_numpy().diagonal())
         item, step = self.cov.index[int(errors.argmax())]
         lines = [
@@ -126,7 +132,7 @@ def _covariance(matrix: Floats, gross: Floats, steps: Steps) -> Floats:
     `gross` is each threshold's information before the nuisance is removed.
     """
     try:
-        inverse = np.linalg.inv(regular(matrix))
+        inverse = np.linalg.inv(fill_flat_direction(matrix))
         inflation = inverse.diagonal() * (gross + gross.mean() / len(gross))
     except np.linalg.LinAlgError:
         inflation = np.zeros(1)
@@ -135,7 +141,7 @@ def _covariance(matrix: Floats, gross: Floats, steps: Steps) -> Floats:
             "The design cannot tell all of the thresholds apart: its booklets are too short, "
             "or some items are far out of the population's reach."
         )
-    return centred(np.asarray(inverse, float), steps.width)
+    return centred_covariance(np.asarray(inverse, float), steps.width)
 
 
 def information(
@@ -175,7 +181,7 @@ def information(
     if len(used) < len(bank):
         notes.append(f"In no booklet, and left out: {listing(i for i in bank if i not in given)}.")
 
-    size = len(columns(used.betas)[0])
+    size = len(category_columns(used.betas)[0])
     blocks = setting.blocks(used.betas, forms, setting.group, design.sizes)
     fisher = add_up(blocks, size + setting.nuisance, information=True).information
     kept = steps.with_others(setting.nuisance)
@@ -184,11 +190,11 @@ def information(
     matrix = (matrix + matrix.T) / 2
     cov = _covariance(matrix, fisher.diagonal()[: len(steps)], steps)
     return Information(
-        labelled(used, steps, matrix),
+        labelled_by_step(used, steps, matrix),
         standardized_det(matrix),
         float(cov.diagonal().mean()),
         standard_errors(used, steps, cov),
-        labelled(used, steps, cov),
+        labelled_by_step(used, steps, cov),
         tuple(notes),
         pd.DataFrame({"mean": setting.means, "sd": setting.sds}, list(setting.names)),
         design,

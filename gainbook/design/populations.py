@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from .booklets import ByName, for_each
-from ..model.cases import apart
-from ..model.information import Blocks, conditional_blocks
-from ..model.population import marginal_blocks, population, score_probabilities
+from ..model.cases import bundle_by_form
+from ..model.moments import Blocks, conditional_blocks
+from ..model.population import marginal_blocks, normal_population, score_probabilities
 from ..support.arrays import Bools, Floats, Ints, as_floats
 from ..support.errors import InputError, check_choice, listing
 
@@ -77,11 +77,13 @@ class Setting:
         """The expected information of each form. Group g's nuisance columns follow the betas."""
         for g in np.unique(group).tolist():
             (rows,) = (group == g).nonzero()
-            people = population(betas, forms[rows], self.means[g], self.sds[g])
+            people = normal_population(betas, forms[rows], self.means[g], self.sds[g])
             counts = persons[rows, None] * score_probabilities(betas, forms[rows], people)
             counts[counts < 1e-150 * persons[rows, None]] = 0
             for block in (
-                marginal_blocks(betas, apart(forms[rows], counts, len(people.z)), people, group=g)
+                marginal_blocks(
+                    betas, bundle_by_form(forms[rows], counts, len(people.z)), people, group=g
+                )
                 if self.method == "mml"
                 else conditional_blocks(betas, forms[rows], counts)
             ):

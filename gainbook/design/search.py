@@ -19,7 +19,7 @@ from .information import information
 from .layouts import Rules, first_layout, moves
 from .populations import Setting
 from ..model.bank import ItemBank, check_bank
-from ..model.information import columns, scatter
+from ..model.moments import category_columns, scatter
 from ..model.steps import Steps
 from ..model.symmetric import slots
 from ..support.arrays import Floats, Ints, Seed, as_generator
@@ -33,7 +33,7 @@ class _Shelf:
         self.betas, self.setting, self.steps = bank.betas, setting, Steps.of(bank.betas > -np.inf)
         self.holds = np.array([np.isin(bank.items, unit) for unit in rules.moving])
         self.anchors = np.isin(bank.items, rules.anchors)
-        self.size, every = len(self.steps) + setting.nuisance, len(columns(bank.betas)[0])
+        self.size, every = len(self.steps) + setting.nuisance, len(category_columns(bank.betas)[0])
         self.parameter = np.full(every + setting.nuisance + 1, -1)
         self.parameter[self.steps.with_others(setting.nuisance)] = range(self.size)
         steps = np.bincount(self.steps.item)
@@ -82,7 +82,7 @@ class _Walker:
         )
         self.to_thresholds = None
         if criterion == "variance":
-            differences = np.linalg.inv(steps.pulled(np.eye(n)))
+            differences = np.linalg.inv(steps.to_thresholds(np.eye(n)))
             self.to_thresholds = np.zeros((size + 1, n))
             self.to_thresholds[:n] = (
                 differences - (differences @ steps.width)[:, None] / steps.width.sum()
@@ -290,7 +290,7 @@ def optimize_design(
                     raise
         return layout
 
-    check_count("The number of thresholds", len(columns(bank.betas)[0]), 2, 2000)
+    check_count("The number of thresholds", len(category_columns(bank.betas)[0]), 2, 2000)
     start = as_design(best := fresh())
     shelf = _Shelf(bank, rules, Setting.of(method, list(start.booklets), start.groups, mean, sd))
     runs, rounds = _schedule(shelf, rules, effort)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AnswerFile', 'read_answers', 'read_arms']
 
-# %% ../../nbs/files/answers.ipynb #46740955
+# %% ../../nbs/files/answers.ipynb #b7018220
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,17 +15,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .names import key, label_key, respelled, tidy
+from .opening import reading
 from .rows import check_ids, fates, in_order, split
-from .scoring import Scoring, read_scoring
-from .shapes import Part, Request, Source, ids_of, labels_of, open_with
-from .tables import reading
-from ..model.answers import as_list, expanded
+from .scorings import Scoring, read_scoring
+from .shapes import OccasionCells, Request, Source, ids_of, labels_of, open_with
+from ..model.coding import expanded
+from ..support.arrays import as_list
 from ..support.display import Parts, Shown
 from ..support.errors import InputError, counted, listing, person_name
+from ..support.names import key, label_key, respelled, tidy
 from ..support.output import PathLike
 
-# %% ../../nbs/files/answers.ipynb #078a6254
+# %% ../../nbs/files/answers.ipynb #36a44819
 @dataclass(frozen=True, eq=False, repr=False)
 class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
     """The scores of each occasion, by its name. Printing it accounts for every row.
@@ -92,7 +93,7 @@ class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
         ]
         return f"Read {counted(len(self.rows), 'row')}: {listing(words) or 'none'}."
 
-    def _parts(self) -> Parts:
+    def summary_parts(self) -> Parts:
         sizes = pd.DataFrame(
             [x.shape for x in self.compact.values()], list(self), ["people", "items"]
         )
@@ -131,7 +132,7 @@ def _sources_note(places: list[tuple[PathLike, str | None]], names: list[str]) -
     return [f"Occasions: {listing(f'{a} from {b}' for a, b in zip(names, titles, strict=True))}."]
 
 
-def _lacking(parts: list[Part]) -> list[str]:
+def _lacking(parts: list[OccasionCells]) -> list[str]:
     """Name the items that have no column on some occasion, which may be a slip in the header."""
     items = {key(item): item for part in parts for item in part.cells.columns}
     gaps = {x.label: items.keys() - set(map(key, x.cells.columns)) for x in parts}
@@ -278,7 +279,7 @@ def read_answers(
 
 
 def _check_people(
-    sources: list[Source], parts: list[Part], excluded: list[str], files: str
+    sources: list[Source], parts: list[OccasionCells], excluded: list[str], files: str
 ) -> None:
     if unknown := set(excluded).difference(
         *(x.people.map(person_name) for x in sources if excluded)
@@ -299,7 +300,7 @@ def _remarks(sources: list[Source]) -> list[str]:
     return remarks + [f"Not scored, being no items: {listing(left_out)}."] * bool(left_out)
 
 
-def _scored(parts: list[Part], scoring: Scoring, files: str) -> dict[str, pd.DataFrame]:
+def _scored(parts: list[OccasionCells], scoring: Scoring, files: str) -> dict[str, pd.DataFrame]:
     """Each occasion's scores, with the items spelled as on the first."""
     first = list(parts[0].cells.columns)
     typed = {
@@ -311,7 +312,7 @@ def _scored(parts: list[Part], scoring: Scoring, files: str) -> dict[str, pd.Dat
     return dict(zip((x.label or "all" for x in parts), scoring._apply(typed), strict=True))
 
 
-def _groups(source: Source, part: Part) -> Any:
+def _groups(source: Source, part: OccasionCells) -> Any:
     column = str(source.request.group)
     codes, names = source.labels(column)
     lost = np.zeros(len(codes), bool)

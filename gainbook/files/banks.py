@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_bank']
 
-# %% ../../nbs/files/banks.ipynb #9bd0fd09
+# %% ../../nbs/files/banks.ipynb #bbcdecc0
 import re
 from dataclasses import replace
 from difflib import get_close_matches
@@ -18,16 +18,16 @@ from .conventions import CONVENTIONS
 from .exports import is_export, meaning, read_export
 from .grids import DATA_SETS, WORKBOOKS
 from .listings import read_listing
-from .names import key
-from .tables import Table, open_table, reading
+from .opening import Table, open_table, reading
 from .text import read_utf8
-from ..model.answers import as_number
 from ..model.bank import ItemBank
-from ..model.steps import Steps, labelled
+from ..model.steps import Steps, labelled_by_step
+from ..support.cells import as_number
 from ..support.errors import InputError, check_choice, listing
+from ..support.names import key
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/banks.ipynb #5b38b0e0
+# %% ../../nbs/files/banks.ipynb #5a72d1d6
 _PARAMETER = re.compile(r"(threshold|beta)[ _.]?(\d+)")
 _FOREIGN = re.compile(
     r"(.*[ _.])?(location|difficulty|measure|slope|discrimination|guessing)s?|a1?|b|alpha"
@@ -96,7 +96,7 @@ def _covariance(table: Table, rows: pd.Index, bank: ItemBank) -> pd.DataFrame | 
         raise InputError(
             "The cov_ columns make no covariance matrix for these items. Restore or remove them."
         )
-    return labelled(bank, steps, matrix)
+    return labelled_by_step(bank, steps, matrix)
 
 
 def _read_own(table: Table, convention: str | None) -> ItemBank:

@@ -10,8 +10,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from .names import key, matches
 from ..support.errors import InputError, listing
+from ..support.names import key, matches
 
 # %% ../../nbs/files/columns.ipynb #f56161dc
 _GAP = "_.-: "

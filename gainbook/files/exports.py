@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LAYOUTS', 'Layout', 'meaning', 'is_export', 'read_export']
 
-# %% ../../nbs/files/exports.ipynb #96075efd
+# %% ../../nbs/files/exports.ipynb #ec7dab1a
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from .conventions import CONVENTIONS, ROUNDING, Numbers
-from .names import key
-from .tables import Table
-from ..model.answers import as_number
+from .opening import Table
 from ..model.bank import ItemBank
+from ..support.cells import as_number
 from ..support.errors import InputError, listing
+from ..support.names import key
 
 # %% ../../nbs/files/exports.ipynb #40b0a951
 _I, _K = r"(?P<i>.*)", r"(?P<k>\d+)"

@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .names import tidy
 from .text import HEADER_LINES
 from ..support.errors import InputError
+from ..support.names import tidy
 
 # %% ../../nbs/files/grids.ipynb #b6f7b4fc
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

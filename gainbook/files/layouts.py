@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_clusters', 'read_design']
 
-# %% ../../nbs/files/layouts.ipynb #2b50d092
+# %% ../../nbs/files/layouts.ipynb #2ae6626e
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from ..design.booklets import Design, Items
-from .names import key, respelled, tidy
-from .tables import open_table, reading
-from ..model.answers import as_number
+from .opening import open_table, reading
 from ..model.bank import item_names
+from ..support.cells import as_number
 from ..support.errors import InputError, listing
+from ..support.names import key, respelled, tidy
 from ..support.output import PathLike, unguarded
 
 # %% ../../nbs/files/layouts.ipynb #4a8231e2

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['read_listing']
 
-# %% ../../nbs/files/listings.ipynb #5dcb4c5c
+# %% ../../nbs/files/listings.ipynb #e68b6711
 import re
 
 import numpy as np
 
 from .conventions import Numbers
-from ..model.answers import as_number
 from ..model.bank import ItemBank, log_probabilities
+from ..support.cells import as_number
 from ..support.errors import InputError, listing
 
 # %% ../../nbs/files/listings.ipynb #a153d5bf

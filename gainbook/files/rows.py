@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['split', 'check_ids', 'in_order', 'fates']
 
-# %% ../../nbs/files/rows.ipynb #34554515
+# %% ../../nbs/files/rows.ipynb #0833a526
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .names import key, naturally
-from .shapes import Part, Source
+from .shapes import OccasionCells, Source
 from ..support.arrays import Bools
 from ..support.errors import InputError, listing, person_name
+from ..support.names import key, naturally
 
 # %% ../../nbs/files/rows.ipynb #14cafc68
 def split(
     source: Source, exclude: Sequence[str], paired: bool
-) -> tuple[list[Part], dict[str, Bools]]:
+) -> tuple[list[OccasionCells], dict[str, Bools]]:
     """A source's occasions, and the rows that are left out for each reason."""
     request, who = source.request, listing(source.request.person, last="or")
     answered = np.sum(source.filled, axis=0)
@@ -77,9 +77,9 @@ def check_ids(before: pd.Index, after: pd.Index) -> None:
         )
 
 
-def in_order(parts: list[Part]) -> list[Part]:
+def in_order(parts: list[OccasionCells]) -> list[OccasionCells]:
     """Occasions that list the same people share one index, which spares all later matching."""
-    result, order = list[Part](), None
+    result, order = list[OccasionCells](), None
     for part in parts:
         people = part.cells.index
         if result and people.equals(parts[len(result) - 1].cells.index):
@@ -98,7 +98,7 @@ def in_order(parts: list[Part]) -> list[Part]:
 
 
 def fates(
-    source: Source, own: list[Part], out: dict[str, Bools], parts: list[Part]
+    source: Source, own: list[OccasionCells], out: dict[str, Bools], parts: list[OccasionCells]
 ) -> "pd.Series[Any]":
     """What became of each of a source's rows."""
     names = ["used", "unpaired", "empty", *(f"left out: {reason}" for reason in out)]

@@ -17,8 +17,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from .names import tidy
 from ..support.errors import InputError
+from ..support.names import tidy
 
 # %% ../../nbs/files/text.ipynb #0cb7b4fb
 def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:

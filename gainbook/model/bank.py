@@ -138,10 +138,10 @@ class ItemBank(Shown):
     @classmethod
     def from_thresholds(cls, thresholds: Parameters) -> ItemBank:
         """A bank from each item's thresholds, where log P(k)/P(k-1) = theta - threshold k."""
-        return cls._of_thresholds(*_padded(thresholds, "threshold"))
+        return cls.from_threshold_table(*_padded(thresholds, "threshold"))
 
     @classmethod
-    def _of_thresholds(cls, names: tuple[str, ...], table: Floats) -> ItemBank:
+    def from_threshold_table(cls, names: tuple[str, ...], table: Floats) -> ItemBank:
         betas = np.insert(-table.cumsum(axis=1), 0, 0.0, axis=1)
         return cls(names, np.where(np.isnan(betas), -np.inf, betas), table)
 
@@ -242,7 +242,7 @@ class ItemBank(Shown):
         same_items = isinstance(other, ItemBank) and self.items == other.items
         return same_items and np.array_equal(self.betas, getattr(other, "betas", ()))
 
-    def _parts(self) -> Parts:
+    def summary_parts(self) -> Parts:
         title = f"ItemBank of {counted(len(self), 'item')}, maximum score {self.max_score}:"
         return [title, formatted(self.to_frame(), 3)]
 

@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .bank import log_probabilities, used_range
-from .cases import Cases, pooled, real_product
-from gainbook.model.information import (
+from .cases import Cases, bundle_together, real_product
+from gainbook.model.moments import (
     Blocks,
     Moments,
     add_up,
-    columns,
+    category_columns,
     conditional_blocks,
     own_columns,
 )
@@ -67,7 +67,7 @@ def _bands(betas: Floats, forms: Bools, counts: Floats) -> Iterator[_Band]:
     for own in [used] if small else used[:, None]:
         (chosen,) = ((own[0] <= best) & (best <= own[-1])).nonzero()
         done = 0
-        for cases in pooled(forms, counts, (form[chosen], r[chosen])):
+        for cases in bundle_together(forms, counts, (form[chosen], r[chosen])):
             rows, done = chosen[done : done + cases.n.size], done + cases.n.size
             yield _Band(cases, tilts[own], own.searchsorted(best[rows]))
 
@@ -134,4 +134,4 @@ class ConditionalSums:
 
     def __call__(self, betas: Floats, information: bool = True) -> Moments:
         blocks = self._blocks(betas, information) if self.counts.any() else ()
-        return add_up(blocks, len(columns(betas)[0]), information)
+        return add_up(blocks, len(category_columns(betas)[0]), information)

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .answers import Answers, Coding, as_table, who
 from .bank import item_names
+from .coding import Answers, Coding, as_table, who
 from .symmetric import highest_score
 from gainbook.support.arrays import (
     Bools,

@@ -6,25 +6,18 @@
 __all__ = ['CHECKS', 'trusted', 'check_lowest', 'check_possible', 'on_bank', 'check_highest', 'check_items', 'screen_codes',
            'check_direction']
 
-# %% ../../nbs/model/screening.ipynb #6b6349f4
+# %% ../../nbs/model/screening.ipynb #39e40f69
 from collections.abc import Iterable
 from itertools import compress
 from statistics import NormalDist
 
 import numpy as np
 
-from gainbook.model.answers import (
-    LOWEST_HINT,
-    MISSING_HINT,
-    Answers,
-    as_list,
-    as_table,
-    named_after,
-)
 from .bank import ItemBank, centre, check_bank, log_probabilities
+from .coding import LOWEST_HINT, MISSING_HINT, Answers, as_table, named_after
 from .responses import Responses
 from .symmetric import log_gammas
-from ..support.arrays import Bools, Floats, Ints, first_and_last
+from ..support.arrays import Bools, Floats, Ints, as_list, first_and_last
 from ..support.errors import InputError, check_choice, listing
 
 # %% ../../nbs/model/screening.ipynb #6bcc4b63

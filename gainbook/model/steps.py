@@ -17,7 +17,7 @@ from ..support.arrays import Bools, Floats, Ints
 from ..support.errors import InputError
 
 # %% auto #0
-__all__ = ['MAX_THRESHOLDS', 'Steps', 'regular', 'centred', 'labelled', 'standard_errors']
+__all__ = ['MAX_THRESHOLDS', 'Steps', 'fill_flat_direction', 'centred_covariance', 'labelled_by_step', 'standard_errors']
 
 # %% ../../nbs/model/steps.ipynb #c510b180
 MAX_THRESHOLDS = 10_000
@@ -79,7 +79,7 @@ class Steps:
         falls: Floats = betas[self.item, self.start] - betas[self.item, self.end]
         return falls / self.width
 
-    def pulled(self, on_betas: Floats) -> Floats:
+    def to_thresholds(self, on_betas: Floats) -> Floats:
         """Derivatives along the first axis, moved from the steps' betas to their thresholds.
 
         Entries past the steps belong to other parameters, and stay as they are.
@@ -92,16 +92,16 @@ class Steps:
 
     def information(self, on_betas: Floats) -> Floats:
         """An information matrix, moved from the steps' betas to their thresholds."""
-        return self.pulled(self.pulled(on_betas).T)
+        return self.to_thresholds(self.to_thresholds(on_betas).T)
 
 # %% ../../nbs/model/steps.ipynb #84b0ab2a
-def regular(information: Floats) -> Floats:
+def fill_flat_direction(information: Floats) -> Floats:
     """The information with its one flat direction, that of the ones, filled in."""
     filled: Floats = information + information.diagonal().mean() / len(information)
     return filled
 
 
-def centred(covariance: Floats, width: Ints, moves: Floats | float = 1.0) -> Floats:
+def centred_covariance(covariance: Floats, width: Ints, moves: Floats | float = 1.0) -> Floats:
     """The covariance after the mean threshold is subtracted from each estimate that `moves`."""
     for _ in ("rows", "columns"):
         mean = width @ covariance[: len(width)] / width.sum()
@@ -109,7 +109,7 @@ def centred(covariance: Floats, width: Ints, moves: Floats | float = 1.0) -> Flo
     return covariance
 
 
-def labelled(bank: ItemBank, steps: Steps, matrix: Floats) -> pd.DataFrame:
+def labelled_by_step(bank: ItemBank, steps: Steps, matrix: Floats) -> pd.DataFrame:
     """A square matrix on the steps, indexed by item and by the category that each step reaches."""
     levels: list[Any] = [pd.Index(bank.items), np.arange(bank.betas.shape[1])]
     codes = [steps.item.tolist(), steps.end.tolist()]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..calibration.calibrate import Calibration
 from ..calibration.checks import model_checks
-from ..model.answers import Answers, as_table
+from ..model.coding import Answers, as_table
 from ..model.persons import person_estimates
 from ..model.responses import Responses
 from .items import plot_information, plot_person_item_map
@@ -52,7 +52,7 @@ def calibration_report(
         "calibration",
         title=title,
         fit=fit,
-        summary=fit._parts(),
+        summary=fit.summary_parts(),
         people=picture(partial(plot_person_item_map, fit.bank, scores)),
         information=picture(partial(plot_information, fit.bank)),
         checks=model_checks(

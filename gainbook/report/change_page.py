@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change_report']
 
-# %% ../../nbs/report/change_page.ipynb #911af2f8
+# %% ../../nbs/report/change_page.ipynb #33fb57b6
 from functools import partial
 from typing import Any
 
@@ -27,7 +27,7 @@ from ..support.arrays import distinct
 from ..support.display import Parts, formatted
 from ..support.errors import person_name
 
-# %% ../../nbs/report/change_page.ipynb #d2e8f52d
+# %% ../../nbs/report/change_page.ipynb #57da7d70
 _HEADINGS = {
     "pre_score": "before",
     "post_score": "after",
@@ -48,7 +48,9 @@ def _people(result: Assessment) -> dict[str, Any]:
     kind = result.question.kinds(persons)
     examples, which = distinct(kind, *(pd.factorize(x)[0] for _, x in rounded.items()))
     table, reach = table.take(examples), change_reach(persons)
-    cells = formatted(table.astype({"pre_score": "Int64", "post_score": "Int64"}))
+    cells = formatted(
+        table.astype({"pre_score": "Int64", "post_score": "Int64"}), p_columns=own[5:8]
+    )
     cells = cells.replace(dict.fromkeys(["eta", "low", "high"], INFINITIES))
     places = (table[["eta", "low", "high"]].clip(-reach, reach) / reach * 50 + 50).round()
     return {

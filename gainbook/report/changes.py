@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..change.conditional import ScorePairs, Scores
-from ..change.planning import directions
-from ..model.persons import levels_of
-from .figures import axes, label_ticks, plain
+from ..change.planning import significant_directions
+from ..model.persons import row_estimates
+from .figures import axes_or_new, label_ticks, plot_label
 from ..study.results import Assessment, Waves
 from ..study.verdicts import Question
 from ..support.arrays import Ints, distinct
@@ -42,7 +42,9 @@ def _regions(ax: Axes, pairs: ScorePairs, person: int, question: Question) -> No
         *(Scores.on(r, 0 * r, form[None]) for r, form in zip(cells, forms, strict=True))
     )
     sign = 1 if question.better == "higher" else -1
-    good = sign * directions(grid, question.rule, question.reference).reshape(len(r2), len(r1))
+    good = sign * significant_directions(grid, question.rule, question.reference).reshape(
+        len(r2), len(r1)
+    )
     shades = ListedColormap(["#fbe3c8", "white", "#d6e6f5"])
     ax.pcolormesh(r1, r2, good, cmap=shades, vmin=-1, vmax=1, rasterized=True)
     for side, corner, anchor in [
@@ -80,7 +82,7 @@ def plot_change(result: Assessment, ax: Axes | None = None) -> Axes:
     from matplotlib.ticker import MaxNLocator
 
     persons, kind = _marked(result)
-    ax, pairs = axes(ax, (5.6, 5.2)), result.study.pairs(result.places)
+    ax, pairs = axes_or_new(ax, (5.6, 5.2)), result.study.pairs(result.places)
     x, y = persons["pre_score"].to_numpy(), persons["post_score"].to_numpy()
     both, (examples, forms) = np.isfinite(x + y), distinct(pairs.pre.forms, pairs.post.forms)
     usual = int(np.bincount(forms, both).argmax())
@@ -90,7 +92,7 @@ def plot_change(result: Assessment, ax: Axes | None = None) -> Axes:
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True))
     else:
-        theta = levels_of(result.study.rows, result.bank, "wle")[0]
+        theta = row_estimates(result.study.rows, result.bank, "wle")[0]
         (x, y), drawn, what = (theta[rows].round(1) for rows in result.places), both, "level"
         ax.axline((0, 0), slope=1, color="0.7", linewidth=0.8)
     points = pd.DataFrame({"kind": kind, "x": x, "y": y})[drawn].value_counts().reset_index()
@@ -133,7 +135,7 @@ def plot_intervals(result: Assessment, ax: Axes | None = None) -> Axes:
     >>> answers = gb.nhanes_phq9()[:200]
     >>> ax = gb.plot_intervals(gb.assess_change(answers, answers))
     """
-    (persons, kind), ax = _marked(result), axes(ax, (5.6, 5.2))
+    (persons, kind), ax = _marked(result), axes_or_new(ax, (5.6, 5.2))
     eta, low, high = (persons[name].to_numpy() for name in ("eta", "low", "high"))
     order = np.lexsort((high, low, eta))[: np.count_nonzero(~np.isnan(eta))]
     shown = order[np.unique(np.linspace(0, len(order) - 1, min(150, len(order))).astype(int))]
@@ -182,12 +184,12 @@ def plot_means(result: Assessment | Waves, ax: Axes | None = None) -> Axes:
     >>> answers = gb.nhanes_phq9()[:200]
     >>> ax = gb.plot_means(gb.assess_change(answers, answers))
     """
-    ax, steps = axes(ax, (5.6, 3.6)), comparisons_of(result)
+    ax, steps = axes_or_new(ax, (5.6, 3.6)), comparisons_of(result)
     arms = list(dict.fromkeys(arm for x in steps.values() for arm in x.arms))
     for i, arm in enumerate(arms):
         rows = pd.DataFrame([x.means.reindex([arm]).iloc[0] for x in steps.values()])
         x = np.arange(len(steps)) + 0.5 * (i + 0.5) / len(arms) - 0.25
-        (dots,) = ax.plot(x, rows["eta"], "osD^vP*X"[i % 8], label=plain(arm))
+        (dots,) = ax.plot(x, rows["eta"], "osD^vP*X"[i % 8], label=plot_label(arm))
         ends = (rows[end].clip(rows["eta"] - 5, rows["eta"] + 5) for end in ("low", "high"))
         ax.vlines(x, next(ends), next(ends), dots.get_color())
     ax.axhline(0, color="k", linewidth=0.8)
@@ -196,7 +198,7 @@ def plot_means(result: Assessment | Waves, ax: Axes | None = None) -> Axes:
     if len(arms) > 1:
         ax.legend(
             ax.lines[: len(arms)],
-            map(plain, arms),
+            map(plot_label, arms),
             title="arm",
             frameon=False,
             loc="upper left",

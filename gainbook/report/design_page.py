@@ -53,11 +53,11 @@ def design_report(
         "design",
         title=title,
         info=info,
-        summary=info._parts(),
+        summary=info.summary_parts(),
         comparison=[]
         if comparison is None
         else [comparison.map("{:,.4g}".format), *comparison.attrs.get("notes", ())],
-        diagnosis=diagnose_design(design)._parts(),
+        diagnosis=diagnose_design(design).summary_parts(),
         pictures={kind: picture(partial(plot_design, design, kind)) for kind in DESIGN_PICTURES},
         errors=picture(partial(plot_standard_errors, info)),
         se=[formatted(info.se, 3)],

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..design.booklets import Design
 from ..design.diagnostics import diagnose_design
-from .figures import axes, label_ticks
+from .figures import axes_or_new, label_ticks
 from ..support.errors import check_choice
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def plot_design(design: Design, kind: str = "booklets", ax: Axes | None = None) 
     >>> ax = gb.plot_design(gb.Design.item_interlaced(range(12), 4), "pairs")
     """
     check_choice("kind", kind, DESIGN_PICTURES)
-    ax = axes(ax)
+    ax = axes_or_new(ax)
     ax.set_title(kind.capitalize())
     if kind == "booklets":
         _grid(ax, design.table().clip(upper=1))

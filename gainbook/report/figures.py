@@ -21,13 +21,13 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
 
 # %% auto #0
-__all__ = ['PICTURE_FILES', 'axes', 'plain', 'label_ticks', 'span_of', 'picture_file']
+__all__ = ['PICTURE_FILES', 'axes_or_new', 'plot_label', 'label_ticks', 'span_of', 'picture_file']
 
 # %% ../../nbs/report/figures.ipynb #a946763f
 PICTURE_FILES = (".png", ".svg", ".pdf")
 
 
-def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
     """The given axes, or those of a new figure."""
     if ax is not None:
         return ax
@@ -36,7 +36,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
     return pyplot.figure(figsize=size, layout="constrained").add_subplot()
 
 
-def plain(name: object) -> str:
+def plot_label(name: object) -> str:
     """A user's name, cut to fit, which matplotlib must not read as mathematics."""
     text = " ".join(str(name).split())
     return (text if len(text) <= 24 else f"{text[:15]}…{text[-8:]}").replace("$", r"\$")
@@ -47,7 +47,7 @@ def label_ticks(
 ) -> None:
     """Put names at 0, 1, 2 and so on, leaving some out if there are many."""
     step = -(-len(names) // most)
-    labels = [plain(name) for name in list(names)[::step]]
+    labels = [plot_label(name) for name in list(names)[::step]]
     upright &= axis is axis.axes.xaxis and max(map(len, labels)) > 2
     axis.set_ticks(range(0, len(names), step), labels, fontsize=8, rotation=90 * upright)
 

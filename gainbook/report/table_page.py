@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['all_pairs', 'power_table', 'table_report']
 
-# %% ../../nbs/report/table_page.ipynb #0d7c89d3
+# %% ../../nbs/report/table_page.ipynb #cb923663
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -19,13 +19,14 @@ from ..change.power import power_of, rejection_grid
 from ..change.tables import SignificanceTable, possible_pairs, significance_table
 from ..model.bank import ItemBank, centre
 from ..model.symmetric import as_levels, score_distribution
+from .markup import fits_a_page
 from .pages import INFINITIES, Report, picture, render
-from .tables import draw_power, plot_significance
+from .table_plots import draw_power, plot_significance
 from ..study.verdicts import Question, verdicts
 from ..support.arrays import Floats, Seed
 from ..support.display import formatted
 
-# %% ../../nbs/report/table_page.ipynb #e69aabcf
+# %% ../../nbs/report/table_page.ipynb #1ea47b85
 def all_pairs(
     table: SignificanceTable, pre: ItemBank, post: ItemBank, question: Question
 ) -> pd.DataFrame:
@@ -104,12 +105,18 @@ def table_report(
         ),
     ]
     pairs, grid = all_pairs(table, pre, post, question), rejection_grid(pre, post, question.rule)
-    shown = formatted(pairs[["eta", "low", "high", "p"]]).replace(INFINITIES).to_numpy().T.tolist()
+    shown = (
+        formatted(pairs[["eta", "low", "high", "p"]], p_columns=["p"])
+        .replace(INFINITIES)
+        .to_numpy()
+        .T.tolist()
+    )
     kinds = question.kinds(pairs).astype(str).tolist()
     cells = np.full(table.p.shape, "", object)
     cells[pairs["pre_score"], pairs["post_score"]] = list(
         map("|".join, zip(kinds, *shown, strict=True))
     )
+    printed = table.printed_grid()
     critical = []
     if method != "randomized":
         scores = detectable_change(pre, post, method=method, alternative=alternative, alpha=alpha)
@@ -129,8 +136,8 @@ def table_report(
         post=post,
         lowest=pairs[["pre_score", "post_score"]].min().tolist(),
         lookup={"words": question.words, "cells": cells.tolist()},
-        grid=(printed := table._repr_html_()),
-        regions=printed or picture(partial(plot_significance, table)),
+        grid=[printed] if fits_a_page(printed) else [],
+        regions=None if fits_a_page(printed) else picture(partial(plot_significance, table)),
         critical=critical,
         power=[formatted(power_table(grid, theta, changes, pre, post))],
         curves=picture(partial(draw_power, grid, changes, pre, post), 3.4),

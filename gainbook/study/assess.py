@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['assess_change', 'assess_waves']
 
-# %% ../../nbs/study/assess.ipynb #f32e7f0e
+# %% ../../nbs/study/assess.ipynb #6c7af5db
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -16,20 +16,20 @@ from numpy.typing import ArrayLike
 
 from ..change.inference import Rule
 from ..change.planning import has_room
-from ..change.power import fuzzy
+from ..change.power import fuzzy_p_values
 from ..change.reference import RetestReference, fit_reference
-from ..model.answers import Answers, as_list
 from ..model.bank import ItemBank
+from ..model.coding import Answers
 from ..model.responses import as_groups
 from ..model.screening import trusted
 from .extras import EXTRAS, classical
 from .occasions import Study, match, prepare
 from .results import Assessment, Waves
 from .verdicts import Question, verdicts
-from ..support.arrays import Ints, Seed, as_generator
+from ..support.arrays import Ints, Seed, as_generator, as_list
 from ..support.errors import InputError, check_choice, counted, listing, located, person_name
 
-# %% ../../nbs/study/assess.ipynb #1700e16c
+# %% ../../nbs/study/assess.ipynb #be61fad8
 @dataclass(frozen=True, eq=False)
 class _Options:
     """The keywords of `assess_change` that concern one comparison."""
@@ -144,7 +144,7 @@ def _compare(study: Study, i: int, j: int, options: _Options) -> Assessment:
     if "room" in include:
         tables.append(pd.DataFrame({"can_improve": room}))
     if "fuzzy" in include:
-        tables.append(fuzzy(pairs, options.alternative, options.alpha))
+        tables.append(fuzzy_p_values(pairs, options.alternative, options.alpha))
     if "classical" in include or options.reliability is not None or options.cutoff is not None:
         table, note = classical(study, rows, question, options.reliability, options.cutoff)
         tables.append(table)

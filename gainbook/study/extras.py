@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..change.classical import check_cutoff, reliable_change, z_test
-from ..model.persons import levels_of
+from ..model.persons import row_estimates
 from .occasions import Study
 from .verdicts import Question
 from ..support.arrays import Ints
@@ -35,7 +35,7 @@ def classical(
 ) -> tuple[pd.DataFrame, str]:
     """The usual indices for these pairs of rows, and a note on what they rest on."""
     check_cutoff(cutoff, study.bank.max_score)
-    theta, se = levels_of(study.rows, study.bank, "wle")
+    theta, se = row_estimates(study.rows, study.bank, "wle")
     z = z_test(*((theta[i], se[i]) for i in rows))
     complete = study.rows.lengths == len(study.bank)
     pretests = study.rows.values[rows[0][complete[rows[0]]]]

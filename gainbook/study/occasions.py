@@ -14,10 +14,10 @@ import pandas as pd
 
 from ..calibration.assignment import forms_differ
 from ..calibration.calibrate import Calibration, fit_responses
-from ..calibration.groups import differences
+from ..calibration.invariance import differences
 from ..change.conditional import ScorePairs, Scores
-from ..model.answers import Answers, as_table, named_after
 from ..model.bank import ItemBank, check_bank
+from ..model.coding import Answers, as_table, named_after
 from ..model.responses import Responses
 from ..model.screening import check_direction, check_lowest, check_possible
 from ..model.symmetric import log_gammas

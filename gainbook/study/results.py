@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Assessment', 'Waves']
 
-# %% ../../nbs/study/results.ipynb #7da123dd
+# %% ../../nbs/study/results.ipynb #18c346c3
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
@@ -26,10 +26,10 @@ from .extras import agreement
 from .occasions import Study
 from .verdicts import Question
 from ..support.arrays import Ints
-from ..support.display import Parts, Shown, formatted
+from ..support.display import Part, Parts, Shown, formatted
 from ..support.errors import InputError, counted
 
-# %% ../../nbs/study/results.ipynb #673eb98f
+# %% ../../nbs/study/results.ipynb #f37628e5
 _COLUMNS = ("n", "eta", "low", "high", "p", "p_alike")
 
 
@@ -159,16 +159,22 @@ class Assessment(Shown):
             table = pd.DataFrame(counts).reindex(self.question.words, fill_value=0)
             parts += ["Verdicts by arm:", table.rename_axis(index=None)]
         if self._has_means:
-            parts += [f"Mean change in logits, with its {level} interval:", formatted(self.means)]
+            parts += [
+                f"Mean change in logits, with its {level} interval:",
+                formatted(self.means, p_columns=["p"]),
+            ]
             if self.means["eta"].isna().any():
                 parts.append("A blank row has too few scores between the extremes for a mean.")
         if self.show_common:
-            parts += ["If all changed alike, which p_alike tests:", formatted(self.common)]
+            parts += [
+                "If all changed alike, which p_alike tests:",
+                formatted(self.common, p_columns=["p", "p_alike"]),
+            ]
         if "z" in self.persons and self.persons["z"].notna().any():
             parts += ["The usual indices, against the verdicts:", self.agreement]
         return parts
 
-    def _parts(self, shared: tuple[str, ...] = ()) -> Parts:
+    def summary_parts(self, shared: tuple[str, ...] = ()) -> Parts:
         """The summary, less any notes that are `shared` with other comparisons."""
         return [
             f"{counted(len(self.persons), 'person', 'people')} assessed on "
@@ -225,8 +231,8 @@ class Waves(Shown):
             {waves: x.means for waves, x in self.comparisons.items()}, names=["pre", "post", "arm"]
         )
 
-    def _parts(self) -> Parts:
-        parts = list[str | pd.DataFrame]()
+    def summary_parts(self) -> Parts:
+        parts = list[Part]()
         for (a, b), x in self.comparisons.items():
-            parts += [f"From {a} to {b}:", *x._parts(self.notes)]
+            parts += [f"From {a} to {b}:", *x.summary_parts(self.notes)]
         return [*parts, "For all comparisons:", *self.notes]
