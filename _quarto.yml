@@ -143,6 +143,7 @@ website:
             contents:
               - cli/app.ipynb
               - cli/common.ipynb
+              - cli/outputs.ipynb
               - cli/flags.ipynb
               - cli/reading.ipynb
               - cli/demo_command.ipynb

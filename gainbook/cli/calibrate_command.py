@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['calibrate']
 
-# %% ../../nbs/cli/calibrate_command.ipynb #d63ae4da
+# %% ../../nbs/cli/calibrate_command.ipynb #0033c141
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,19 +15,8 @@ import click
 
 from ..calibration.calibrate import calibrate as fit_items
 from ..calibration.checks import model_checks
-from gainbook.cli.common import (
-    FILE,
-    LIST,
-    PICTURE,
-    REPORT_OPTIONS,
-    Command,
-    Files,
-    Output,
-    bank_file,
-    deliver,
-    stages,
-    titled,
-)
+from .common import LIST, REPORT_OPTIONS, stages, titled
+from .outputs import FILE, PICTURE, Command, Files, Output, bank_file, deliver
 from .reading import ANSWER_OPTIONS, read_input
 from ..report.calibration_page import calibration_report
 from ..report.figures import picture_file
@@ -35,7 +24,7 @@ from ..report.items import plot_information, plot_person_item_map
 from ..support.display import as_text
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/calibrate_command.ipynb #c599b2ce
+# %% ../../nbs/cli/calibrate_command.ipynb #0d0762f8
 @click.command(cls=Command)
 @ANSWER_OPTIONS
 @click.option(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change']
 
-# %% ../../nbs/cli/change_command.ipynb #a7a249a6
+# %% ../../nbs/cli/change_command.ipynb #058ad266
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,9 @@ from typing import Any
 import click
 
 from ..change.reference import RetestReference
-from gainbook.cli.common import (
-    BETTER,
+from .common import BETTER, LIST, REPORT_OPTIONS, RULE_OPTIONS, stages, titled
+from gainbook.cli.outputs import (
     FILE,
-    LIST,
-    REPORT_OPTIONS,
-    RULE_OPTIONS,
     STORED,
     TABLE,
     Command,
@@ -27,8 +24,6 @@ from gainbook.cli.common import (
     bank_file,
     deliver,
     results_file,
-    stages,
-    titled,
 )
 from .reading import ANSWER_OPTIONS, read_input
 from ..files.answers import read_arms

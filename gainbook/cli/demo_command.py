@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['demo']
 
-# %% ../../nbs/cli/demo_command.ipynb #1d16c4ad
+# %% ../../nbs/cli/demo_command.ipynb #86c43972
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..calibration.calibrate import calibrate
 from ..change.tables import significance_table
-from .common import STORED, Command, bank_file, deliver
+from .outputs import STORED, Command, bank_file, deliver
 from ..files.examples import nhanes_phq9
 from ..model.simulation import simulate
 from ..study.assess import assess_change

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['design', 'evaluate', 'compare', 'search']
 
-# %% ../../nbs/cli/design_command.ipynb #700b219f
+# %% ../../nbs/cli/design_command.ipynb #e832de3d
 import re
 from functools import partial
 from pathlib import Path
@@ -13,20 +13,8 @@ from typing import Any
 
 import click
 
-from gainbook.cli.common import (
-    BANK_OPTIONS,
-    FILE,
-    LIST,
-    PICTURE,
-    REPORT_OPTIONS,
-    STORED,
-    TABLE,
-    Command,
-    Files,
-    deliver,
-    titled,
-    together,
-)
+from .common import BANK_OPTIONS, LIST, REPORT_OPTIONS, titled, together
+from .outputs import FILE, PICTURE, STORED, TABLE, Command, Files, deliver
 from ..design.booklets import Design
 from ..design.diagnostics import diagnose_design
 from ..design.information import Information, compare_designs, information

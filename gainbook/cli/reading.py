@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['ANSWER_OPTIONS', 'Reading', 'read_input']
 
-# %% ../../nbs/cli/reading.ipynb #0074cd32
+# %% ../../nbs/cli/reading.ipynb #924b3d70
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .common import BANK_OPTIONS, FILE, LIST, Output, together
+from .common import BANK_OPTIONS, LIST, together
+from .outputs import FILE, Output
 from ..files.answers import AnswerFile, read_answers
 from ..files.banks import read_bank
 from ..files.scorings import Scoring, read_scoring

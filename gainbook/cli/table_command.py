@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['table']
 
-# %% ../../nbs/cli/table_command.ipynb #18af9636
+# %% ../../nbs/cli/table_command.ipynb #8345dffb
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,19 +18,8 @@ from ..change.inference import Rule
 from ..change.planning import choose_posttest, detectable_change
 from ..change.power import rejection_grid
 from ..change.tables import significance_table
-from gainbook.cli.common import (
-    BANK_OPTIONS,
-    BETTER,
-    FILE,
-    LIST,
-    REPORT_OPTIONS,
-    RULE_OPTIONS,
-    Command,
-    Output,
-    deliver,
-    results_file,
-    titled,
-)
+from .common import BANK_OPTIONS, BETTER, LIST, REPORT_OPTIONS, RULE_OPTIONS, titled
+from .outputs import FILE, Command, Output, deliver, results_file
 from ..files.banks import read_bank
 from ..files.writing import TABLE_FILES, table_file
 from ..report.figures import PICTURE_FILES, picture_file
