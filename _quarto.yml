@@ -51,6 +51,7 @@ website:
           - calibration/existence.ipynb
           - model/population.ipynb
           - calibration/mml.ipynb
+          - calibration/marginal_existence.ipynb
           - calibration/calibrate.ipynb
           - calibration/assignment.ipynb
       - section: 5. Does the model hold?
@@ -88,8 +89,13 @@ website:
           - section: Fitting
             contents:
               - model/steps.ipynb
+              - model/statistics.ipynb
               - calibration/models.ipynb
               - calibration/likelihood.ipynb
+              - calibration/fitting.ipynb
+              - calibration/result.ipynb
+              - calibration/remarks.ipynb
+              - calibration/anchors.ipynb
               - model/cases.ipynb
               - model/fourier.ipynb
               - model/mixing.ipynb
@@ -100,13 +106,23 @@ website:
               - design/layouts.ipynb
           - section: From answers to verdicts
             contents:
-              - model/coding.ipynb
               - model/responses.ipynb
+              - model/coding.ipynb
+              - model/scoring.ipynb
+              - model/frames.ipynb
+              - model/pairing.ipynb
+              - model/groupings.ipynb
+              - support/findings.ipynb
               - model/screening.ipynb
+              - model/direction.ipynb
+              - model/matching.ipynb
               - study/assess.ipynb
               - study/occasions.ipynb
+              - study/comparison.ipynb
+              - study/arms.ipynb
               - study/verdicts.ipynb
               - study/extras.ipynb
+              - study/notes.ipynb
               - study/results.ipynb
               - calibration/checks.ipynb
           - section: Files
@@ -115,9 +131,14 @@ website:
               - files/text.ipynb
               - files/grids.ipynb
               - files/opening.ipynb
+              - files/request.ipynb
+              - files/sources.ipynb
               - files/columns.ipynb
               - files/shapes.ipynb
               - files/rows.ipynb
+              - files/chronology.ipynb
+              - files/person_columns.ipynb
+              - files/accounts.ipynb
               - files/scorings.ipynb
               - files/banks.ipynb
               - files/conventions.ipynb

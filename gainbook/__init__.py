@@ -1,9 +1,12 @@
 """Exact tests of change, calibration and booklet design for Rasch and partial credit models."""
 
-from .calibration.calibrate import Calibration, calibrate
+from importlib.metadata import version as _installed_version
+
+from .calibration.calibrate import calibrate
 from .calibration.dependence import residual_correlations
 from .calibration.invariance import AndersenTest, andersen_test, item_differences
 from .calibration.residuals import item_fit
+from .calibration.result import Calibration
 from .change.classical import classical_change
 from .change.groups import GroupChange, group_change
 from .change.inference import change_test
@@ -20,11 +23,12 @@ from .files.answers import AnswerFile, read_answers, read_arms
 from .files.banks import read_bank
 from .files.examples import fischer_bank, fischer_forms, nhanes_phq9
 from .files.layouts import read_design
-from .files.scorings import Scoring, read_scoring
+from .files.scorings import read_scoring
 from .files.writing import write_table
-from .model.coding import score
 from .model.bank import ItemBank
 from .model.persons import information_curve, person_estimates, separation_reliability
+from .model.responses import Responses, score
+from .model.scoring import Scoring
 from .model.simulation import simulate
 from .model.symmetric import score_distribution
 from .report.change_page import change_report
@@ -46,6 +50,9 @@ from .report.table_plots import plot_power, plot_significance
 from .study.assess import assess_change, assess_waves
 from .study.results import Assessment, Waves
 from .support.errors import InputError
+from .support.findings import Finding
+
+__version__ = _installed_version("gainbook")
 
 __all__ = [
     "AndersenTest",
@@ -54,11 +61,13 @@ __all__ = [
     "Calibration",
     "Design",
     "Diagnosis",
+    "Finding",
     "GroupChange",
     "Information",
     "InputError",
     "ItemBank",
     "Report",
+    "Responses",
     "RetestReference",
     "Scoring",
     "SignificanceTable",

@@ -260,7 +260,7 @@ def test_untreated_people_against_a_reference_from_the_other_half(shared):
             judged = gb.assess_change(
                 *(t.loc[tested.index] for t in tables), plain.bank, reference=reference
             )
-            rates.append(judged.persons.verdict.str.contains("than reference").mean())
+            rates.append(judged.persons.verdict.str.contains("above|below").mean())
     both_ways = np.reshape(rates, (5, 2)).mean(axis=1)
     assert ((both_ways > 0.02) & (both_ways < 0.07)).all()
 

@@ -46,7 +46,7 @@ def test_verdicts_go_to_stdout_and_the_summary_to_stderr():
     table = pd.read_csv(io.StringIO(result.stdout), dtype={"id": str}, index_col="id")
     assert list(table) == ["pre_score", "post_score", "eta", "low", "high", "p", "verdict"]
     assert table.verdict.to_dict() == {
-        "007": "improved",
+        "007": "increased",
         "7": "no detectable change",
         "ann": "no information",
     }
@@ -54,7 +54,7 @@ def test_verdicts_go_to_stdout_and_the_summary_to_stderr():
         table.iloc[:2, 2:6], gb.change_test([1, 11], [11, 11], alike(4, [-1, 0, 1]))
     )
     assert "ann,4,,,-inf,inf,1,no information" in result.stdout
-    assert "1 improved" in result.stderr and "1 person with only a pretest" in result.stderr
+    assert "1 increased" in result.stderr and "1 person with only a pretest" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_an_id_never_becomes_a_formula():
 
 def test_a_private_output_file_stays_private():
     Path("out.csv").touch(0o600)
-    assert "improved" in run(f"{CHANGE} --lowest 1 --out out.csv").stdout
+    assert "increased" in run(f"{CHANGE} --lowest 1 --out out.csv").stdout
     assert Path("out.csv").stat().st_mode & 0o777 == 0o600
     assert Path("out.csv").read_text().startswith("id,pre_score")
 

@@ -158,4 +158,4 @@ def test_notes_on_a_wrong_anchor_an_unanchored_part_and_a_lone_score():
     apart = answers.where((np.arange(2000) % 2 == 0)[:, None] == (np.arange(8) < 4))
     assert "equal populations" in " ".join(gb.calibrate(apart, method="mml", anchors=wrong).notes)
     answers.loc[1000, "q3"] = 2
-    assert "Person 1000, item q3: the score 2" in " ".join(gb.calibrate(answers).notes)
+    assert "The score 2 occurs only once, on item q3" in " ".join(gb.calibrate(answers).notes)

@@ -144,7 +144,7 @@ def test_the_scoring_says_which_way_is_better():
 
     for scored, given, verdict in [
         ("lower", None, "improved"),
-        (None, None, "worsened"),
+        (None, None, "decreased"),
         ("lower", "higher", "worsened"),
     ]:
         assert gb.assess_change(*read(scored).values(), bank, better=given).counts[verdict] == 1
@@ -290,7 +290,7 @@ def test_real_files_go_to_verdicts_unedited(shared, file, options, pairs):
 
 def test_pie_is_read_and_needs_a_bank(shared):
     where = {"person": "student", "time": "time", "item_column": "task", "answer_column": "score"}
-    answers = gb.read_answers(shared / "data" / "pie_long.csv", **where)
+    answers = gb.read_answers(shared / "data" / "pie_long.csv", ordered=False, **where)
     assert len(answers.rows) == 10652 and "0864109" in answers["ft"].index
     with pytest.raises(gb.InputError, match="share no item"):
         gb.assess_change(answers["baseline"], answers["end_of_unit"])

@@ -84,8 +84,11 @@ def test_a_scale_with_real_gaps_can_be_confirmed():
 
 def test_an_answer_that_the_bank_rules_out():
     bank = gb.ItemBank.from_betas({"q1": [-np.inf, 0], "q2": [0]})
-    with pytest.raises(gb.InputError, match="Person 1, posttest, item q1: the score 1 is imposs"):
-        gb.assess_change(people("00 20"), people("21 10"), bank)
+    result = gb.assess_change(people("00 20"), people("21 10"), bank)
+    assert result.persons.verdict.isna().tolist() == [False, True]
+    assert "Person 1, posttest, who scored 1 on item q1" in " ".join(result.notes)
+    with pytest.raises(gb.InputError, match="Person 1, posttest, item q1: the score 3 is imposs"):
+        gb.assess_change(people("00 20"), people("21 30"), bank)
 
 
 @pytest.mark.parametrize("known", [False, True])

@@ -90,7 +90,7 @@ def test_people_named_by_several_columns():
     index = pd.MultiIndex.from_tuples([("a", 1), ("b", 1)], names=["site", "id"])
     before, after = people("00000 11111").set_axis(index), people("11111 11111").set_axis(index)
     persons = gb.assess_change(before, after[::-1], alike(5, [0])).persons
-    assert persons.verdict.to_dict() == {("a", 1): "improved", ("b", 1): "no information"}
+    assert persons.verdict.to_dict() == {("a", 1): "increased", ("b", 1): "no information"}
 
 
 @pytest.fixture
@@ -257,7 +257,7 @@ def test_an_arm_too_small_for_a_mean_is_left_blank(treated):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"reference": "control"}, "name it with control="),
+        ({"reference": "control"}, "name it with `control=`"),
         ({"reference": (0, 1)}, "RetestReference"),
         ({"reference": "control", "arms": ["a"] * 4 + ["b"] * 116, "control": "a"}, "at least 20"),
         ({"cutoff": 50}, "from 0 to 36"),

@@ -5,24 +5,21 @@
 # %% auto #0
 __all__ = ['fit_cml']
 
-# %% ../../nbs/calibration/cml.ipynb #a2979163
-from .existence import check_existence
-from .likelihood import Estimate, climb
-from .models import Restriction
+# %% ../../nbs/calibration/cml.ipynb #2925b31d
+from .likelihood import Estimate, maximum_likelihood
+from .models import Model
 from ..model.fourier import ConditionalSums
-from ..model.responses import Responses
+from ..model.moments import Moments
+from ..model.statistics import Statistics
+from ..support.arrays import Floats
 
-# %% ../../nbs/calibration/cml.ipynb #afca116e
-def fit_cml(responses: Responses, restriction: Restriction) -> Estimate:
-    """The conditional maximum likelihood estimate, or an InputError if there is none."""
-    used = restriction.steps.used
-    rivalled = responses.rivalled(used)
-    check_existence(responses, restriction, rivalled)
-    totals = responses.tally_of(rivalled, used.shape[1])
-    sums = ConditionalSums(*responses.by_score(rivalled, used))
-    return climb(
-        restriction,
-        lambda betas, _, exact: sums(betas, exact),
-        totals.astype(float),
-        restriction.start(totals),
-    )
+# %% ../../nbs/calibration/cml.ipynb #8ea7ef7d
+def fit_cml(statistics: Statistics, model: Model) -> Estimate:
+    """The conditional maximum likelihood estimate, once it is known to exist."""
+    statistics = statistics.non_extreme(model.steps.used)
+    sums = ConditionalSums(statistics.forms, statistics.score_counts)
+
+    def normalizer(betas: Floats, _: Floats, with_information: bool) -> Moments:
+        return sums(betas, with_information)
+
+    return maximum_likelihood(model, normalizer, statistics.category_totals)

@@ -5,20 +5,47 @@
 # %% auto #0
 __all__ = ['residual_correlations']
 
-# %% ../../nbs/calibration/dependence.ipynb #cad2cfda
+# %% ../../nbs/calibration/dependence.ipynb #cbfa3632
 import numpy as np
 import pandas as pd
 
 from ..model.bank import ItemBank
-from ..model.coding import Answers
+from ..model.coding import NO_ANSWER
 from ..model.fourier import ConditionalSums
+from ..model.matching import answered_on_bank
 from ..model.moments import category_columns, given_score
-from ..model.screening import on_bank
-from ..support.arrays import batches
+from ..model.responses import Answers, Responses
+from ..model.statistics import Statistics
+from ..support.arrays import Floats, batches
 from ..support.multiplicity import holm
 from ..support.skew import normal_score
 
-# %% ../../nbs/calibration/dependence.ipynb #009aa0a5
+# %% ../../nbs/calibration/dependence.ipynb #d4229ecf
+def _observed_sums(responses: Responses, expected: Floats) -> tuple[Floats, Floats]:
+    """Item by item, over the rows that hold both: the residuals' products, and one's squares."""
+    items = len(responses.items)
+    products = np.zeros((items, items))
+    squares = np.zeros((items, items))
+    for rows in batches(np.arange(len(responses)), items):
+        scores = responses.scores[rows]
+        answered = scores != NO_ANSWER
+        residuals = (scores - expected[responses.cases.of_row[rows]]) * answered
+        products += residuals.T @ residuals
+        squares += (residuals**2).T @ answered
+    return products, squares
+
+
+def _predicted_products(responses: Responses, form: ItemBank) -> Floats:
+    """Item by item: the sum of the covariances of the two scores, given each raw score."""
+    used = form.betas > -np.inf
+    statistics = Statistics.of(responses, used).non_extreme(used)
+    moments = ConditionalSums(statistics.forms, statistics.score_counts)(form.betas)
+    item, category = category_columns(form.betas)
+    scoring = category[:, None] * (item[:, None] == np.arange(len(form)))
+    predicted: Floats = scoring.T @ moments.information @ scoring
+    return predicted
+
+
 def residual_correlations(responses: Answers, bank: ItemBank) -> pd.DataFrame:
     """Correlations between the items' residuals given the score, beside what the model expects.
 
@@ -42,30 +69,39 @@ def residual_correlations(responses: Answers, bank: ItemBank) -> pd.DataFrame:
     """
     from scipy.special import ndtr
 
-    rows, form = on_bank(responses, bank)
-    (forms, scores, case), k, used = rows.cases, len(form), form.betas > -np.inf
-    given, categories = given_score(form.betas, forms, scores), np.arange(used.shape[1])
-    mean, n = given @ categories, np.bincount(case)
-    second, third = (np.vecdot(given, (categories - mean[..., None]) ** m) for m in (2, 3))
-    products, squares = np.zeros((2, k, k))
-    for batch in batches(np.arange(len(case)), k):
-        answered = rows.values[batch] >= 0
-        residuals = (rows.values[batch] - mean[case[batch]]) * answered
-        products += residuals.T @ residuals
-        squares += (residuals**2).T @ answered
+    rows, form = answered_on_bank(responses, bank)
+    cases = rows.cases
+    people = np.bincount(cases.of_row)
 
-    item, category = category_columns(form.betas)
-    weights = category[:, None] * (item[:, None] == np.arange(k))
-    sums = ConditionalSums(*rows.by_score(rows.rivalled(used), used))(form.betas)
-    predicted, variances = weights.T @ sums.information @ weights, (second.T * n) @ forms
-    spread = (second.T * n) @ second
-    pairs = np.triu((spread > 1e-9) & (squares * squares.T > 0), 1).nonzero()
+    # Case by item: the moments of the item's score, given the raw score.
+    p = given_score(form.betas, cases.forms, cases.raw_scores)
+    categories = np.arange(p.shape[2])
+    mean = p @ categories
+    variance = np.vecdot(p, (categories - mean[..., None]) ** 2)
+    third_moment = np.vecdot(p, (categories - mean[..., None]) ** 3)
+
+    # Item by item
+    products, squares = _observed_sums(rows, mean)
+    predicted = _predicted_products(rows, form)
+    predicted_squares = (variance.T * people) @ cases.forms
+    product_variance = (variance.T * people) @ variance
+    product_third_moment = (third_moment.T * people) @ third_moment
+
+    pairs = np.triu((product_variance > 1e-9) & (squares * squares.T > 0), 1).nonzero()
     correlation = products[pairs] / np.sqrt((squares * squares.T)[pairs])
-    expected = predicted[pairs] / np.sqrt((variances * variances.T)[pairs])
-    z = normal_score((products - predicted)[pairs], spread[pairs], ((third.T * n) @ third)[pairs])
-    index = pd.MultiIndex.from_arrays(
-        [np.array(form.items)[i] for i in pairs], names=["item", "other"]
+    expected = predicted[pairs] / np.sqrt((predicted_squares * predicted_squares.T)[pairs])
+    excess = (products - predicted)[pairs]
+    z = normal_score(excess, product_variance[pairs], product_third_moment[pairs])
+    names = [np.array(form.items)[places] for places in pairs]
+    table = pd.DataFrame(
+        {
+            "correlation": correlation,
+            "expected": expected,
+            "excess": correlation - expected,
+            "z": z,
+            "p": ndtr(-z),
+            "p_adjusted": holm(ndtr(-z)),
+        },
+        pd.MultiIndex.from_arrays(names, names=["item", "other"]),
     )
-    table = pd.DataFrame({"correlation": correlation, "expected": expected}, index)
-    table = table.assign(excess=correlation - expected, z=z, p=ndtr(-z), p_adjusted=holm(ndtr(-z)))
     return table.sort_values("z", ascending=False, kind="stable")

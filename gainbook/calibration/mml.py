@@ -5,99 +5,66 @@
 # %% auto #0
 __all__ = ['fit_mml']
 
-# %% ../../nbs/calibration/mml.ipynb #c6962e7e
+# %% ../../nbs/calibration/mml.ipynb #e0aa71a6
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .existence import step_graph
-from .likelihood import Estimate, climb
-from .models import Restriction
+from .likelihood import Estimate, maximum_likelihood
+from .models import Model
 from ..model.cases import bundle_together
 from ..model.moments import Blocks, Moments, add_up
 from ..model.population import Population, marginal_blocks, normal_population
-from ..model.responses import Responses
-from ..support.arrays import Floats, Ints
-from ..support.errors import InputError, listing
-from ..support.graphs import strong_parts
+from ..model.statistics import Statistics
+from ..support.arrays import Floats
 
-# %% ../../nbs/calibration/mml.ipynb #5b41f9e0
-def _check_existence(
-    responses: Responses, restriction: Restriction, group: Ints, names: Sequence[str]
-) -> None:
-    steps, anchored = restriction.steps, restriction.anchored
-    rivalled = responses.rivalled(steps.used)
-    for g in np.flatnonzero(np.bincount(group, rivalled, len(names)) == 0)[:1]:
-        whom = f"In group {names[g]}, nobody" if len(names) > 1 else "Nobody"
-        raise InputError(
-            f"No finite estimates exist. {whom} answers two items with a total between the lowest "
-            "and the highest possible, so the spread of the people cannot be estimated."
-        )
-    if len(names) > 1:
-        node = steps.item if restriction.model == "rsm" else np.arange(len(steps))
-        node = np.unique(np.where(anchored, -1, node), return_inverse=True)[1] + len(names)
-        arrows = np.zeros((node.max() + 1,) * 2, bool)
-        for g in range(len(names)):
-            seen = responses.rows(group == g).tally(steps.used.shape[1]) > 0
-            arrows[node[seen[steps.item, steps.end]], g] = True
-            arrows[g, node[seen[steps.item, steps.start]]] = True
-        parts = strong_parts(arrows)[: len(names)]
-        if np.ptp(parts):
-            sides = [
-                listing(np.array(names)[side]) for side in (parts == parts[0], parts != parts[0])
-            ]
-            raise InputError(
-                f"No finite estimates exist: group {sides[0]} cannot be placed against group "
-                f"{sides[1]}, since they share no step that both sometimes pass and fail."
-            )
-    if not anchored.any():
-        arrows, parts = step_graph(responses.values, steps, any_width=True)
-        if parts.any():
-            (inner,) = (steps.item[:-1] == steps.item[1:]).nonzero()
-            arrows[inner, inner + 1] = True
-            if strong_parts(arrows).max() == len(steps) - 1:
-                raise InputError(
-                    "No finite estimates exist: the answers form a perfect scale, in which nobody "
-                    "passes a harder step while failing an easier one. Add people."
-                )
+# %% ../../nbs/calibration/mml.ipynb #2553db9a
+_NODE_SPACING = 0.73  # a third wider than for twelve digits, since a fit needs eight
+_GROWTH = 1.3  # of a standard deviation, up to which its nodes are still close enough
 
 
-def fit_mml(
-    responses: Responses, restriction: Restriction, group: Ints, names: Sequence[str]
-) -> Estimate:
+class _GroupNormalizer:
+    """One group's part of the normalizer. It keeps its nodes from one call to the next."""
+
+    def __init__(self, statistics: Statistics, group: int) -> None:
+        self.group = group
+        self.bundles = list(bundle_together(statistics.forms, statistics.score_counts))
+        # The sharpest form sets the nodes. If forms are nearly whole, the whole bank stands in.
+        forms = statistics.forms
+        self.sharpest = np.atleast_2d(forms.any(axis=0)) if forms.mean() > 0.7 else forms
+        self.nodes = np.empty(0)
+        self.sd_of_nodes = 0.0
+
+    def blocks(self, betas: Floats, mean: float, sd: float, information: bool) -> Iterator[Blocks]:
+        if information or abs(sd) > _GROWTH * self.sd_of_nodes:
+            self.nodes = normal_population(betas, self.sharpest, mean, sd, _NODE_SPACING).z
+            self.sd_of_nodes = abs(sd)
+        people = Population(mean, sd, self.nodes)
+        return marginal_blocks(betas, self.bundles, people, information, self.group)
+
+
+def _with_positive_sds(estimate: Estimate, steps: int) -> Estimate:
+    """The likelihood is the same at -sd, so a fit may end on either side."""
+    sds = slice(steps + 1, None, 2)
+    sign = np.ones(len(estimate.values))
+    sign[sds] = np.where(estimate.values[sds] < 0, -1, 1)
+    covariance = estimate.covariance * np.outer(sign, sign)
+    return Estimate(estimate.values * sign, covariance, estimate.loglik)
+
+
+def fit_mml(by_group: Sequence[Statistics], model: Model) -> Estimate:
     """The marginal maximum likelihood estimate, with a normal population for each group."""
-    _check_existence(responses, restriction, group, names)
-    steps = restriction.steps
-    size = int(steps.columns[-1]) + 1
-    tables = [
-        responses.by_score((group == g) & (responses.lengths > 0), steps.used)
-        for g in range(len(names))
-    ]
+    groups = [_GroupNormalizer(statistics, group) for group, statistics in enumerate(by_group)]
+    columns = int(model.steps.with_others(2 * len(groups))[-1]) + 1
 
-    bundles = [list(bundle_together(forms, counts)) for forms, counts in tables]
-    # The whole bank is as informative as any form. If forms are nearly that, it sets the nodes.
-    guides = [
-        np.atleast_2d(forms.any(axis=0)) if forms.mean() > 0.7 else forms for forms, _ in tables
-    ]
-    nodes, spreads = dict[int, Floats](), np.zeros(len(names))
+    def normalizer(betas: Floats, populations: Floats, information: bool) -> Moments:
+        blocks = (
+            block
+            for group, (mean, sd) in zip(groups, populations.reshape(-1, 2), strict=True)
+            for block in group.blocks(betas, mean, sd, information)
+        )
+        return add_up(blocks, columns, information)
 
-    def blocks(betas: Floats, populations: Floats, exact: bool) -> Iterator[Blocks]:
-        for g, (mean, sd) in enumerate(populations.reshape(-1, 2)):
-            if exact or abs(sd) > 1.3 * spreads[g]:
-                nodes[g], spreads[g] = (
-                    normal_population(betas, guides[g], mean, sd, 0.73).z,
-                    abs(sd),
-                )
-            yield from marginal_blocks(betas, bundles[g], Population(mean, sd, nodes[g]), exact, g)
-
-    def sums(betas: Floats, populations: Floats, exact: bool) -> Moments:
-        return add_up(blocks(betas, populations, exact), size + len(populations), exact)
-
-    totals = responses.tally(steps.used.shape[1])
-    x = restriction.start(totals)
-    level = (restriction.fixed + restriction.moved(x) - restriction.rough(totals)).mean()
-    fit = climb(restriction, sums, totals.astype(float), np.append(x, [level, 1.0] * len(names)))
-    # The likelihood is the same at -sd, so a fit may end on either side.
-    sign = np.ones(len(fit.values))
-    sign[len(steps) + 1 :: 2] = np.where(fit.values[len(steps) + 1 :: 2] < 0, -1, 1)
-    return Estimate(fit.values * sign, fit.covariance * np.outer(sign, sign), fit.loglik)
+    totals = np.sum([statistics.category_totals for statistics in by_group], axis=0)
+    estimate = maximum_likelihood(model, normalizer, totals, len(groups))
+    return _with_positive_sds(estimate, len(model.steps))

@@ -5,55 +5,82 @@
 # %% auto #0
 __all__ = ['item_fit']
 
-# %% ../../nbs/calibration/residuals.ipynb #5d14765c
+# %% ../../nbs/calibration/residuals.ipynb #59823abb
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
 from ..model.bank import ItemBank, log_probabilities
-from ..model.coding import Answers
+from ..model.matching import answered_on_bank
 from ..model.moments import given_score
 from ..model.persons import level_estimates
-from ..model.screening import on_bank
+from ..model.responses import Answers
+from ..model.statistics import counts_by_case
 from ..support.arrays import Floats
 from ..support.skew import saddlepoint_score
 
-# %% ../../nbs/calibration/residuals.ipynb #37c3ca8c
-def _mean_squares(p: Floats, seen: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """Infit and outfit of one item, and the chances, counts and squared residuals behind them.
+# %% ../../nbs/calibration/residuals.ipynb #ab00a4d8
+@dataclass(frozen=True, eq=False)
+class _Residuals:
+    """One item's residuals, case by category, for the cases that leave its answer open."""
 
-    `p` and `seen` are case by category. Cases with only one possible answer are dropped.
-    """
-    scores = np.arange(p.shape[1])
-    squares = (scores - (p @ scores)[:, None]) ** 2
-    open_ = (np.vecdot(p, squares) > 1e-12) & seen.any(axis=1)
-    p, seen, squares = p[open_], seen[open_], squares[open_]
-    variance, total = np.vecdot(p, squares), np.vecdot(seen, squares)
-    both = np.array(
-        [total.sum() / (seen.sum(axis=1) @ variance), (total / variance).sum() / seen.sum()]
-    )
-    return both, p, seen, squares
+    p: Floats
+    observed: Floats
+    squares: Floats
+
+    @classmethod
+    def of(cls, p: Floats, observed: Floats) -> "_Residuals":
+        scores = np.arange(p.shape[1])
+        squares = (scores - (p @ scores)[:, None]) ** 2
+        is_open = (np.vecdot(p, squares) > 1e-12) & observed.any(axis=1)
+        return cls(p[is_open], observed[is_open], squares[is_open])
+
+    @cached_property
+    def people(self) -> Floats:
+        people: Floats = self.observed.sum(axis=1)
+        return people
+
+    @cached_property
+    def variance(self) -> Floats:
+        variance: Floats = np.vecdot(self.p, self.squares)
+        return variance
+
+    def mean_squares(self) -> Floats:
+        """Infit and outfit."""
+        sums = np.vecdot(self.observed, self.squares)
+        infit = sums.sum() / (self.people @ self.variance)
+        outfit = (sums / self.variance).sum() / self.people.sum()
+        return np.array([infit, outfit])
 
 
-def _classical(p: Floats, seen: Floats) -> list[float]:
-    both, p, seen, squares = _mean_squares(p, seen)
-    n, variance, fourth = seen.sum(axis=1), np.vecdot(p, squares), np.vecdot(p, squares**2)
-    spread = np.sqrt(
-        [
-            n @ (fourth - variance**2) / (n @ variance) ** 2,
-            n @ (fourth / variance**2 - 1) / n.sum() ** 2,
-        ]
-    )
-    return [*both, *((np.cbrt(both) - 1) * 3 / spread + spread / 3)]
+def _classical_fit(residuals: _Residuals) -> list[float]:
+    """Infit, outfit, and their standardized forms."""
+    n = residuals.people
+    variance = residuals.variance
+    fourth_moment = np.vecdot(residuals.p, residuals.squares**2)
+    infit_variance = n @ (fourth_moment - variance**2) / (n @ variance) ** 2
+    outfit_variance = n @ (fourth_moment / variance**2 - 1) / n.sum() ** 2
+    sd = np.sqrt([infit_variance, outfit_variance])
+    mean_squares = residuals.mean_squares()
+    wilson_hilferty = (np.cbrt(mean_squares) - 1) * 3 / sd + sd / 3
+    return [*mean_squares, *wilson_hilferty]
 
-# %% ../../nbs/calibration/residuals.ipynb #3c10a245
-def _conditional(p: Floats, seen: Floats) -> list[float]:
-    both, p, seen, squares = _mean_squares(p, seen)
-    expected, variance = seen.sum(axis=1, keepdims=True) * p, np.vecdot(p, squares)[:, None]
-    terms = np.array([squares - variance, squares / variance - 1])
-    categories = np.diag(expected.sum(axis=0)) - expected.T @ p
-    slopes = (expected * terms).sum(axis=1) @ np.linalg.pinv(categories, 1e-10, hermitian=True)
-    left = terms - (slopes[:, None] - (slopes @ p.T)[..., None])
-    return [seen.sum(), *both, *(saddlepoint_score(x, p, seen) for x in left)]
+# %% ../../nbs/calibration/residuals.ipynb #53acd21c
+def _conditional_fit(residuals: _Residuals) -> list[float]:
+    """The number of answers, infit, outfit, and their normal scores."""
+    p = residuals.p
+    variance = residuals.variance[:, None]
+    expected = residuals.people[:, None] * p
+    category_covariance = np.diag(expected.sum(axis=0)) - expected.T @ p
+    inverse = np.linalg.pinv(category_covariance, 1e-10, hermitian=True)
+    normal_scores = []
+    for term in (residuals.squares - variance, residuals.squares / variance - 1):
+        slopes = (expected * term).sum(axis=0) @ inverse
+        explained = slopes - (p @ slopes)[:, None]
+        normal_scores.append(saddlepoint_score(term - explained, p, residuals.observed))
+    return [residuals.people.sum(), *residuals.mean_squares(), *normal_scores]
 
 
 def item_fit(responses: Answers, bank: ItemBank) -> pd.DataFrame:
@@ -61,7 +88,7 @@ def item_fit(responses: Answers, bank: ItemBank) -> pd.DataFrame:
 
     Parameters
     ----------
-    responses : DataFrame or array
+    responses : DataFrame, array or Responses
         Person by item, scored from 0. Forms must not depend on earlier answers.
     bank : ItemBank
         The parameters, usually from `calibrate` on the same responses.
@@ -81,24 +108,22 @@ def item_fit(responses: Answers, bank: ItemBank) -> pd.DataFrame:
     """
     from scipy.special import ndtr
 
-    rows, form = on_bank(responses, bank)
-    forms, scores, _ = rows.cases
-    given, theta = (
-        given_score(form.betas, forms, scores),
-        level_estimates(form.betas, forms, scores, "ml")[0],
-    )
-    finite, results = np.isfinite(theta), []
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for i in range(len(form)):
-            seen = rows.by_case(i, form.betas.shape[1])
-            at_estimate = np.exp(log_probabilities(form.betas[[i]], theta[finite])[0][:, 0])
-            results.append(_conditional(given[:, i], seen) + _classical(at_estimate, seen[finite]))
+    rows, form = answered_on_bank(responses, bank)
+    cases = rows.cases
+    given_scores = given_score(form.betas, cases.forms, cases.raw_scores)
+    theta, _ = level_estimates(form.betas, cases.forms, cases.raw_scores, "ml")
+    finite = np.isfinite(theta)
+    results = []
+    with np.errstate(divide="ignore", invalid="ignore"):  # an item with no open answer gets nan
+        for item in range(len(form)):
+            observed = counts_by_case(rows, item, form.betas.shape[1])
+            log_p, _ = log_probabilities(form.betas[[item]], theta[finite])
+            conditional = _conditional_fit(_Residuals.of(given_scores[:, item], observed))
+            classical = _classical_fit(_Residuals.of(np.exp(log_p[:, 0]), observed[finite]))
+            results.append(conditional + classical)
     names = ["infit", "outfit", "infit_z", "outfit_z"]
-    table = pd.DataFrame(
-        results,
-        pd.Index(form.items, name="item"),
-        ["n", *names, *(f"classical_{x}" for x in names)],
-    )
-    for place, name in enumerate(["infit", "outfit"], 5):
+    columns = ["n", *names, *(f"classical_{name}" for name in names)]
+    table = pd.DataFrame(results, pd.Index(form.items, name="item"), columns)
+    for place, name in enumerate(["infit", "outfit"], 1 + len(names)):
         table.insert(place, f"{name}_p", 2 * ndtr(-table[f"{name}_z"].abs().to_numpy()))
     return table.astype({"n": int})

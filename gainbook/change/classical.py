@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['check_cutoff', 'reliable_change', 'z_test', 'classical_change']
 
-# %% ../../nbs/change/classical.ipynb #f80238e5
+# %% ../../nbs/change/classical.ipynb #68884a23
 from numbers import Real
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,13 +18,32 @@ from .conditional import Scores, score_pairs, with_series_index
 from .inference import Rule
 from ..model.bank import ItemBank
 from ..model.persons import level_estimates
-from ..support.arrays import Floats
+from ..model.scoring import DIRECTIONS
+from ..support.arrays import Bools, Floats
 from ..support.errors import InputError, check_choice
 
-# %% ../../nbs/change/classical.ipynb #cb46e8c3
+# %% ../../nbs/change/classical.ipynb #87bfae39
 def check_cutoff(cutoff: float | None, top: int) -> None:
     if cutoff is not None and not (isinstance(cutoff, Real) and 0 <= cutoff <= top):
         raise InputError(f"cutoff must be a total from 0 to {top}, with items counted from 0.")
+
+
+def _reliable_change_class(rci: Floats, critical: float, crossed: Bools, better: str | None) -> Any:
+    rose = rci > critical
+    fell = rci < -critical
+    if better is None:
+        classes = {
+            "increased past cut-off": rose & crossed,
+            "decreased past cut-off": fell & crossed,
+            "increased": rose,
+            "decreased": fell,
+        }
+    else:
+        good, bad = (rose, fell) if better == "higher" else (fell, rose)
+        classes = {"recovered": good & crossed, "improved": good, "deteriorated": bad}
+    first_that_holds = np.select(list(classes.values()), range(len(classes)), len(classes))
+    names = pd.Index([*classes, "unchanged"]).take(first_that_holds)
+    return pd.Series(names).where(~np.isnan(rci))
 
 
 def reliable_change(
@@ -32,29 +52,25 @@ def reliable_change(
     reliability: float,
     sd: float,
     cutoff: float | None,
-    better: str,
+    better: str | None,
     alpha: float,
 ) -> pd.DataFrame:
     """The index and its class. Scores of nan give nan."""
-    check_choice("better", better, ["higher", "lower"])
-    if not (
-        isinstance(reliability, Real)
-        and isinstance(sd, Real)
-        and 0 <= reliability < 1
-        and 0 < sd < np.inf
-    ):
+    if better is not None:
+        check_choice("better", better, DIRECTIONS)
+    are_numbers = isinstance(reliability, Real) and isinstance(sd, Real)
+    if not (are_numbers and 0 <= reliability < 1 and 0 < sd < np.inf):
         raise InputError(
             "Reliable change needs a reliability from 0 to below 1 and a positive sd, "
             f"not {reliability!r} and {sd!r}."
         )
-    rci, sign = (r2 - r1) / (sd * np.sqrt(2 * (1 - reliability))), 1 if better == "higher" else -1
-    critical, line = NormalDist().inv_cdf(1 - alpha / 2), np.inf if cutoff is None else cutoff
-    good, bad = sign * rci > critical, sign * rci < -critical
-    kinds = np.select([good & ((r1 >= line) != (r2 >= line)), good, bad], [0, 1, 2], 3)
-    names = pd.Series(pd.Index(["recovered", "improved", "deteriorated", "unchanged"]).take(kinds))
-    return pd.DataFrame({"rci": rci, "rci_class": names.where(~np.isnan(rci))})
+    rci = (r2 - r1) / (sd * np.sqrt(2 * (1 - reliability)))
+    critical = NormalDist().inv_cdf(1 - alpha / 2)
+    crossed = np.zeros(len(rci), bool) if cutoff is None else (r1 >= cutoff) != (r2 >= cutoff)
+    classes = _reliable_change_class(rci, critical, crossed, better)
+    return pd.DataFrame({"rci": rci, "rci_class": classes})
 
-# %% ../../nbs/change/classical.ipynb #e696e84d
+# %% ../../nbs/change/classical.ipynb #90ce3daa
 def z_test(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> pd.DataFrame:
     """z and its two-sided p-value, from two estimates with their standard errors."""
     from scipy.special import ndtr
@@ -72,7 +88,7 @@ def classical_change(
     reliability: float,
     sd: float,
     cutoff: float | None = None,
-    better: str = "higher",
+    better: str | None = None,
     alpha: float = 0.05,
 ) -> pd.DataFrame:
     """The reliable change index and the z test on two person estimates, both two-sided.
@@ -85,8 +101,8 @@ def classical_change(
         Those of the raw score, in a population like these people.
     cutoff : float, optional
         The lowest score of the upper clinical range.
-    better : {"higher", "lower"}
-        Which scores are good.
+    better : {"higher", "lower"}, optional
+        Which scores are good. Without it, the classes say `increased` and `decreased`.
 
     Returns
     -------
@@ -98,8 +114,8 @@ def classical_change(
     Examples
     --------
     >>> print(gb.classical_change(7, 12, *gb.fischer_forms(), reliability=0.8, sd=3.5).round(3))
-         rci rci_class      z    z_p
-    0  2.259  improved  1.794  0.073
+         rci  rci_class      z    z_p
+    0  2.259  increased  1.794  0.073
     """
     pairs = score_pairs(pre_score, post_score, pre, post)
 
@@ -108,7 +124,8 @@ def classical_change(
         theta, se = level_estimates(form.betas, np.ones((len(seen), len(form)), bool), seen, "wle")
         return theta[place], se[place]
 
-    r1, r2 = pairs.pre.values.astype(float), pairs.post.values.astype(float)
+    r1 = pairs.pre.values.astype(float)
+    r2 = pairs.post.values.astype(float)
     if pairs.pre.top != pairs.post.top:
         r1[:] = np.nan
     check_cutoff(cutoff, pairs.post.top)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['summed_gain_splits', 'GroupChange', 'common_change', 'group_change', 'common_difference']
 
-# %% ../../nbs/change/groups.ipynb #b9fb4bc7
+# %% ../../nbs/change/groups.ipynb #86a4f7d0
 from dataclasses import dataclass
 
 import numpy as np

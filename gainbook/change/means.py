@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MeanChange', 'mean_change']
 
-# %% ../../nbs/change/means.ipynb #770427ba
+# %% ../../nbs/change/means.ipynb #fccdbe22
 from dataclasses import dataclass
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['detectable_change', 'significant_directions', 'has_room', 'choose_posttest']
 
-# %% ../../nbs/change/planning.ipynb #bc9dfa39
+# %% ../../nbs/change/planning.ipynb #0238b800
 from dataclasses import replace
 from itertools import product
 

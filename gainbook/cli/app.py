@@ -10,15 +10,15 @@ from typing import Any
 
 import click
 
-from .calibrate_command import calibrate
-from .change_command import change
+from .calibrate_command import calibrate_command
+from .change_command import change_command
 from .demo_command import demo
 from .design_command import design
 from .flags import in_flags
 from .table_command import table
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/app.ipynb #fe3c80db
+# %% ../../nbs/cli/app.ipynb #be908300
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -29,7 +29,7 @@ class _Commands(click.Group):
 
 
 @click.group(
-    commands=[calibrate, change, demo, design, table],
+    commands=[calibrate_command, change_command, demo, design, table],
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

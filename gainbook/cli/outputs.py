@@ -6,7 +6,7 @@
 __all__ = ['FILE', 'TABLE', 'PICTURE', 'STORED', 'Files', 'Output', 'keep_apart', 'Command', 'deliver', 'bank_file',
            'results_file']
 
-# %% ../../nbs/cli/outputs.ipynb #15c0b161
+# %% ../../nbs/cli/outputs.ipynb #ec8c5f82
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from ..report.figures import PICTURE_FILES
 from ..support.errors import InputError, listing
 from ..support.output import write_files
 
-# %% ../../nbs/cli/outputs.ipynb #6cce5bd6
+# %% ../../nbs/cli/outputs.ipynb #626111e0
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -98,7 +98,7 @@ def bank_file(bank: ItemBank, cov: bool, suffix: str) -> bytes:
     """A bank as CSV with every digit, or as a workbook or LaTeX table."""
     if suffix in ("", ".csv", ".txt"):
         return bank.csv(cov=cov).encode()
-    return table_file(bank.to_frame(cov=cov), suffix)
+    return table_file(bank.stored_frame(cov=cov), suffix)
 
 
 def results_file(table: pd.DataFrame, suffix: str) -> bytes:

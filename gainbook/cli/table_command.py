@@ -5,32 +5,69 @@
 # %% auto #0
 __all__ = ['table']
 
-# %% ../../nbs/cli/table_command.ipynb #8345dffb
+# %% ../../nbs/cli/table_command.ipynb #18af9636
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
-import pandas as pd
 
 from ..change.inference import Rule
 from ..change.planning import choose_posttest, detectable_change
 from ..change.power import rejection_grid
-from ..change.tables import significance_table
+from ..change.tables import SignificanceTable, significance_table
 from .common import BANK_OPTIONS, BETTER, LIST, REPORT_OPTIONS, RULE_OPTIONS, titled
 from .outputs import FILE, Command, Output, deliver, results_file
 from ..files.banks import read_bank
 from ..files.writing import TABLE_FILES, table_file
+from ..model.bank import ItemBank
 from ..report.figures import PICTURE_FILES, picture_file
 from ..report.table_page import all_pairs, power_table, table_report
 from ..report.table_plots import plot_significance
 from ..study.verdicts import Question
-from ..support.display import as_text, formatted
+from ..support.display import Part, as_text, formatted
 from ..support.errors import InputError
 from ..support.names import select
 
-# %% ../../nbs/cli/table_command.ipynb #08a2705c
+# %% ../../nbs/cli/table_command.ipynb #9738ba4f
+def _planning_parts(
+    pre: ItemBank,
+    post: ItemBank,
+    rule: Rule,
+    detectable: bool,
+    theta: Sequence[float],
+    eta: Sequence[float],
+) -> list[Part]:
+    """The critical scores and the power, as far as they were asked for."""
+    parts: list[Part] = []
+    level = f"{100 * rule.alpha:g}%"
+    if detectable:
+        critical = detectable_change(
+            pre, post, method=rule.method, alternative=rule.alternative, alpha=rule.alpha
+        )
+        parts.append(f"The smallest changes that are significant at {level}:")
+        parts.append(formatted(critical.astype({"rise_to": "Int64", "fall_to": "Int64"})))
+    if eta:
+        power = power_table(rejection_grid(pre, post, rule), theta, [0.0, *eta], pre, post)
+        parts += [f"Size and power at {level}:", formatted(power, 3)]
+    return parts
+
+
+def _grid_file(
+    grid: SignificanceTable, pre: ItemBank, post: ItemBank, question: Question, suffix: str
+) -> bytes:
+    if suffix in PICTURE_FILES:
+        return picture_file([partial(plot_significance, grid)], suffix)
+    if suffix in ("", ".txt"):
+        return f"{grid}\n".encode()
+    if suffix == ".tex":
+        return table_file(grid.printed_grid().symbols, suffix)
+    pairs = all_pairs(grid, pre, post, question).table
+    return results_file(pairs if question.better else pairs.drop(columns="verdict"), suffix)
+
+
 @click.command(cls=Command)
 @click.argument("bank", type=FILE)
 @click.option("--pre-items", help="The pretest's items, or patterns. By default, all.", **LIST)
@@ -62,64 +99,52 @@ def table(
     eta: tuple[float, ...],
     theta: tuple[float, ...],
     length: int | None,
+    method: str,
+    alternative: str,
+    alpha: float,
     seed: int | None,
     convention: str | None,
     encoding: str | None,
     out: Path | None,
     report: Path | None,
     title: str | None,
-    **rule: Any,
 ) -> None:
     """Give the significance of every pair of scores.
 
     BANK holds item parameters, from gainbook or from another program.
     """
-    question = Question(Rule(**rule), better or "higher")
+    if length is not None and not (eta and theta):
+        raise InputError(
+            "To choose a posttest, give the level with --theta and the change with --eta."
+        )
+    if theta and not (eta or report):
+        raise InputError("--theta is the level for the power. Give the change with --eta.")
+    question = Question(Rule(method, alternative, alpha), better)
+    test: dict[str, Any] = {"method": method, "alternative": alternative}
+    draws = np.random.SeedSequence(seed)  # so that the report and the table share them
+
     items = read_bank(bank, convention=convention, encoding=encoding)
     pre = items[select(pre_items, items.items)] if pre_items else items
     post = items[select(post_items, items.items)] if post_items else pre
-    extras, level = list[str | pd.DataFrame](), f"{100 * question.rule.alpha:g}%"
+    printed: list[Part] = []
     if length is not None:
-        if not (eta and theta):
-            raise InputError(
-                "To choose a posttest, give the level with --theta and the change with --eta."
-            )
         pool = post if post_items else items
-        post = choose_posttest(pool, pre, length, theta=np.c_[list(theta)], eta=eta, **rule)
-        extras.append(f"Chosen posttest: {', '.join(post.items)}")
-    if theta and not (eta or report):
-        raise InputError("--theta is the level for the power. Give the change with --eta.")
-    if detectable:
-        critical = detectable_change(pre, post, **rule).astype(
-            {"rise_to": "Int64", "fall_to": "Int64"}
-        )
-        extras += [f"The smallest changes that are significant at {level}:", formatted(critical)]
-    if eta:
-        powers = power_table(
-            rejection_grid(pre, post, question.rule), theta, [0.0, *eta], pre, post
-        )
-        extras += [f"Size and power at {level}:", formatted(powers, 3)]
-    draws = np.random.SeedSequence(seed)  # so that the report and the table share them
+        levels = np.c_[list(theta)]  # a column, so that each level meets each change
+        post = choose_posttest(pool, pre, length, theta=levels, eta=eta, alpha=alpha, **test)
+        printed.append(f"Chosen posttest: {', '.join(post.items)}")
+    printed += _planning_parts(pre, post, question.rule, detectable, theta, eta)
 
     def grid_file(suffix: str) -> bytes:
-        grid = significance_table(
-            pre, post, method=rule["method"], alternative=rule["alternative"], rng=draws
-        )
-        if suffix in PICTURE_FILES:
-            return picture_file([partial(plot_significance, grid)], suffix)
-        if suffix in ("", ".txt"):
-            return f"{grid}\n".encode()
-        if suffix == ".tex":
-            return table_file(grid.printed_grid().symbols, suffix)
-        pairs = all_pairs(grid, pre, post, question)
-        return results_file(pairs if better else pairs.drop(columns="verdict"), suffix)
+        grid = significance_table(pre, post, rng=draws, **test)
+        return _grid_file(grid, pre, post, question, suffix)
 
     def page(_: str) -> bytes:
-        options: dict[str, Any] = (
-            rule | titled(title) | {"better": question.better, "theta": theta, "eta": eta}
+        options = test | titled(title)
+        made = table_report(
+            pre, post, better=better, alpha=alpha, rng=draws, theta=theta, eta=eta, **options
         )
-        return table_report(pre, post, rng=draws, **options).html.encode()
+        return made.html.encode()
 
-    printed = [] if out or report else [grid_file("").decode().removesuffix("\n")]
-    printed += [as_text(extras, rows=None)] * bool(extras)
-    deliver(out, grid_file if out else None, "\n\n".join(printed), {report: page})()
+    if not (out or report):
+        printed.insert(0, significance_table(pre, post, rng=draws, **test).printed_grid())
+    deliver(out, grid_file if out else None, as_text(printed, rows=None), {report: page})()

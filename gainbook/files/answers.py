@@ -6,44 +6,49 @@
 __all__ = ['AnswerFile', 'read_answers', 'read_arms']
 
 # %% ../../nbs/files/answers.ipynb #b7018220
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from .opening import reading
-from .rows import check_ids, fates, in_order, split
-from .scorings import Scoring, read_scoring
-from .shapes import OccasionCells, Request, Source, ids_of, labels_of, open_with
-from ..model.coding import expanded
+from .accounts import RowAccount, account_for_rows
+from .chronology import check_order_of_files
+from .opening import load, reading
+from .person_columns import person_columns
+from .request import Place, Request, check_request, places_to_read
+from .rows import Selection, check_near_misses, select_rows, sorted_by_id
+from .scorings import read_scoring
+from .shapes import OccasionCells, open_answers
+from .sources import Source, arms_in, find_columns
+from ..model.responses import HoldsResponses, Responses, score_tables, stack_occasions
+from ..model.scoring import Scoring
+from ..model.screening import screen_lowest
 from ..support.arrays import as_list
 from ..support.display import Parts, Shown
-from ..support.errors import InputError, counted, listing, person_name
-from ..support.names import key, label_key, respelled, tidy
+from ..support.errors import InputError, listing, located, person_name
+from ..support.findings import Finding, as_notes, stop_at
+from ..support.names import respelled, tidy
 from ..support.output import PathLike
 
-# %% ../../nbs/files/answers.ipynb #36a44819
+# %% ../../nbs/files/answers.ipynb #f166c8af
 @dataclass(frozen=True, eq=False, repr=False)
-class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
+class AnswerFile(Shown, HoldsResponses, Mapping[str, pd.DataFrame]):
     """The scores of each occasion, by its name. Printing it accounts for every row.
 
-    Each table is person by item, scored from 0, with nan for no answer.
+    Each table is person by item, scored from 0, with nan for no answer. The whole can also be
+    passed to `assess_change`, `assess_waves`, `calibrate` and the checks.
 
     Attributes
     ----------
-    rows : Series
-        What became of each row, by file and row number: "used", "unpaired", "empty", or
-        "left out: " and the reason.
-    groups : ndarray or None
-        The `group` of each row of `stacked`.
-    notes : tuple of str
+    responses : Responses
+        The rows of all occasions, with their scoring and any further columns.
+    findings : tuple of Finding
         Columns that were left out, and an encoding that was assumed.
-    scoring : Scoring
-        The scoring that was applied.
 
     Examples
     --------
@@ -53,131 +58,177 @@ class AnswerFile(Shown, Mapping[str, pd.DataFrame]):
     (['used', 'unpaired'], (2, 2), (4, 2))
     """
 
-    compact: dict[str, pd.DataFrame]
-    rows: "pd.Series[Any]"
-    groups: Any
-    notes: tuple[str, ...]
-    scoring: Scoring
+    responses: Responses
+    findings: tuple[Finding, ...]
+    _occasions: dict[str, Responses]
+    _account: RowAccount
+    _group: str | None
 
     def __getitem__(self, occasion: object) -> pd.DataFrame:
-        table = expanded(self.compact[str(occasion)])
-        table.attrs = {"better": self.scoring.better} if self.scoring.better else {}
-        return table
+        return self._occasions[str(occasion)].to_frame()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.compact)
+        return iter(self._occasions)
 
     def __len__(self) -> int:
-        return len(self.compact)
+        return len(self._occasions)
 
     @property
     def stacked(self) -> pd.DataFrame:
-        """The rows of all occasions in one table, as `calibrate` takes them."""
-        return (
-            pd.concat(dict(self), names=["occasion"])
-            if len(self) > 1
-            else next(iter(self.values()))
-        )
+        """The rows of all occasions in one table."""
+        return self.responses.to_frame()
+
+    @property
+    def groups(self) -> NDArray[Any] | None:
+        """The `group` of each row of `stacked`, if one was read."""
+        return self.responses.columns[self._group] if self._group else None
+
+    @property
+    def scoring(self) -> Scoring:
+        """The scoring that was applied."""
+        return self.responses.scoring
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The findings in words."""
+        return as_notes(self.findings)
+
+    @property
+    def rows(self) -> "pd.Series[Any]":
+        """By file and row number: "used", "unpaired", "empty", or "left out: " and the reason."""
+        return self._account.by_row()
 
     def account(self, pairing: bool = True) -> str:
         """One sentence on all rows. Where people are not paired, the unpaired are used too."""
-        counts = self.rows.value_counts(sort=False).to_dict()
-        if not pairing:
-            counts["used"] += counts.pop("unpaired")
-        why = {"unpaired": "unpaired (answers on one occasion only)", "empty": "empty (no answers)"}
-        words = [
-            f"{n:,} "
-            + why.get(str(fate), str(fate).replace(": ", " (", 1) + ")" * (": " in str(fate)))
-            for fate, n in counts.items()
-            if n
-        ]
-        return f"Read {counted(len(self.rows), 'row')}: {listing(words) or 'none'}."
+        return self._account.sentence(pairing)
 
     def summary_parts(self) -> Parts:
-        sizes = pd.DataFrame(
-            [x.shape for x in self.compact.values()], list(self), ["people", "items"]
+        shapes = [own.scores.shape for own in self._occasions.values()]
+        return [pd.DataFrame(shapes, list(self), ["people", "items"]), self.account(), *self.notes]
+
+# %% ../../nbs/files/answers.ipynb #e0694944
+def _names_of_places(places: list[Place], given: Sequence[str]) -> list[str]:
+    """The occasion of each of several files or sheets."""
+    check_order_of_files([place.sheet or Path(place.path).stem for place in places], given)
+    if given:
+        return list(given)
+    return ["pre", "post"] if len(places) == 2 else [str(n + 1) for n in range(len(places))]
+
+
+def _read_one_place(place: Place, request: Request, encoding: str | None) -> Selection:
+    with reading(place.path):
+        answers = open_answers(load(place.path, encoding), place.sheet, request)
+        selection = select_rows(answers, request, one_of_several=False)
+    if len(selection.occasions) == 1:
+        return selection
+    return replace(selection, occasions=sorted_by_id(selection.occasions))
+
+
+def _read_each_place(
+    places: list[Place], request: Request, encoding: str | None
+) -> list[Selection]:
+    """One occasion from each file or sheet. A workbook is opened once for all its sheets."""
+    load_once = cache(load)
+    selections: list[Selection] = []
+    for place, name in zip(places, _names_of_places(places, request.occasions), strict=True):
+        arm = None if selections else request.arm  # the first place alone need hold the arms
+        own = replace(request, occasions=(), arm=arm)
+        with reading(place.path):
+            answers = open_answers(load_once(Path(place.path), encoding), place.sheet, own)
+            selection = select_rows(answers, own, one_of_several=True)
+        (occasion,) = sorted_by_id(selection.occasions)
+        selections.append(replace(selection, occasions=[replace(occasion, name=name)]))
+    return selections
+
+
+def _check_excluded_exist(sources: list[Source], exclude: Sequence[str]) -> None:
+    if not exclude:
+        return
+    unknown = set(exclude).difference(*(source.people.map(person_name) for source in sources))
+    if unknown:
+        raise InputError(
+            f"There is nobody called {listing(sorted(unknown), last='or')} to exclude. "
+            f"The ids look like {person_name(sources[0].people[0])}."
         )
-        return [sizes, self.account(), *self.notes]
 
 
-def _places(
-    path: PathLike | Sequence[PathLike], sheet: str | Sequence[str]
-) -> list[tuple[PathLike, str | None]]:
-    paths, sheets = as_list(path), as_list(sheet) or [None]
-    if not paths or not all(isinstance(x, str | Path) or hasattr(x, "__fspath__") for x in paths):
-        raise InputError("Give the name of a file, or a list with one for each occasion.")
-    if len(paths) > 1 and len(sheets) > 1:
-        raise InputError("Give several files or several sheets, not both.")
-    places = [(path, sheet) for path in paths for sheet in sheets]
-    if len(set(places)) < len(places):
-        raise InputError("The same file or sheet is given for two occasions.")
-    return places
+def _score_occasions(
+    occasions: list[OccasionCells], scoring: Scoring, files: str
+) -> dict[str, Responses]:
+    """Each occasion's responses, with the items spelled as on the first."""
+    if not any(occasion.answered.any() for occasion in occasions):
+        raise InputError(f"{files}: There are no answers.")
+    items = list(occasions[0].cells.columns)
+    tables = [x.cells.set_axis(respelled(x.cells.columns, items), axis=1) for x in occasions]
+    names = [occasion.name for occasion in occasions]
+    if len(names) > 1:
+        scored = score_tables(dict(zip(names, tables, strict=True)), scoring)
+    else:
+        with located(files):
+            scored = score_tables({"": tables[0]}, scoring)
+    return dict(zip(names, scored, strict=True))
 
 
-def _sources_note(places: list[tuple[PathLike, str | None]], names: list[str]) -> list[str]:
-    """Say which file is which occasion, and stop if their own names say otherwise."""
+def _absent_columns(occasions: Mapping[str, Responses], items: Sequence[str]) -> Iterator[Finding]:
+    """Items that have no column on some occasion, which may be a slip in the header."""
+    for name, own in occasions.items():
+        if absent := tuple(item for item in items if item not in own.items):
+            fact = f"At {name}, there is no column for {listing(absent)}."
+            yield Finding("absent columns", fact, items=absent)
+
+
+def _file_findings(selections: Mapping[Place, Selection]) -> Iterator[Finding]:
+    if len(selections) > 1:
+        origins = [
+            f"{own.occasions[0].name} from {place.sheet or Path(place.path).name}"
+            for place, own in selections.items()
+        ]
+        yield Finding("occasions", f"Occasions: {listing(origins)}.")
+    for own in selections.values():
+        if own.answers.source.table.remark:
+            yield Finding("encoding", own.answers.source.table.remark)
+    no_items = dict.fromkeys(chain(*(own.answers.no_items for own in selections.values())))
+    if no_items:
+        fact = f"Not scored, being no items: {listing(no_items)}."
+        yield Finding("no items", fact, items=tuple(no_items))
+
+
+_NO_ORDER = Finding(
+    "no order", "The occasions were read in no order.", "Name them in order, with `occasions=`."
+)
+
+
+def _read(places: list[Place], request: Request, encoding: str | None) -> AnswerFile:
+    check_request(request, len(places))
     if len(places) == 1:
-        return []
-    titles = [sheet or Path(file).name for file, sheet in places]
-    words = [re.findall(r"[^\W_]+", key(title)) for title in titles]
-    for marks in (
-        list(map(key, names)),
-        ["pre", "post"],
-        ["pretest", "posttest"],
-        ["before", "after"],
-    ):
-        order = [[i for i, mark in enumerate(marks) if mark in own] for own in words]
-        if all(len(x) == 1 for x in order) and order != sorted(order):
-            raise InputError(f"{listing(titles)} seem to be out of order. Give the earliest first.")
-    return [f"Occasions: {listing(f'{a} from {b}' for a, b in zip(names, titles, strict=True))}."]
+        selections = [_read_one_place(places[0], request, encoding)]
+    else:
+        selections = _read_each_place(places, request, encoding)
+    _check_excluded_exist([own.answers.source for own in selections], request.exclude)
+
+    typed = [occasion for own in selections for occasion in own.occasions]
+    occasions = _score_occasions(typed, request.scoring, listing(places))
+    responses = stack_occasions(occasions)
+    check_near_misses(responses)
+    if request.scoring.reverse:  # a table that has lost its scoring could no longer show this
+        stop_at(screen_lowest(responses))
+    with located(listing(places)):
+        columns = person_columns(selections, request, responses)
+    responses = replace(responses, columns=columns, arm_column=request.arm)
+    if request.time and not (request.ordered or request.occasions):
+        responses = replace(responses, pairing_doubts=(_NO_ORDER,))
+
+    by_place = dict(zip(places, selections, strict=True))
+    findings = list(_file_findings(by_place))
+    if not request.item_column:
+        findings += _absent_columns(occasions, responses.items)
+    by_name = {str(place): own for place, own in by_place.items()}
+    account = account_for_rows(by_name, responses, request.exclude)
+    return AnswerFile(responses, tuple(findings), occasions, account, request.group)
 
 
-def _lacking(parts: list[OccasionCells]) -> list[str]:
-    """Name the items that have no column on some occasion, which may be a slip in the header."""
-    items = {key(item): item for part in parts for item in part.cells.columns}
-    gaps = {x.label: items.keys() - set(map(key, x.cells.columns)) for x in parts}
-    return [
-        f"At {label}, there is no column for {listing(items[x] for x in items if x in gap)}."
-        for label, gap in gaps.items()
-        if gap
-    ]
-
-
-def _check_request(request: Request, places: int) -> None:
-    occasions = request.occasions
-    for fault, message in [
-        (
-            len(request.long) == 1,
-            "One row an answer needs both the item column and the answer column.",
-        ),
-        (
-            not request.items and not request.long,
-            "Name the items, with items= or --items, or in a scoring.",
-        ),
-        (
-            not request.person and bool(request.long or request.time or places > 1),
-            "Name the column that identifies the person, with person= or --person.",
-        ),
-        (
-            len(set(map(label_key, occasions))) < len(occasions),
-            f"The occasions must differ, but they are {listing(occasions)}.",
-        ),
-        (not all(occasions) and (bool(request.time) or places > 1), "An occasion has no name."),
-        (
-            places > 1 and bool(request.time),
-            "With a file or sheet for each occasion, give no time column.",
-        ),
-        (
-            places > 1 and len(occasions) not in (0, places),
-            f"Name one occasion for each of the {places} files or sheets.",
-        ),
-        (
-            places == 1 and bool(request.long and occasions and not request.time),
-            "Name the column that holds the occasion, with time= or --time.",
-        ),
-    ]:
-        if fault:
-            raise InputError(message)
+def _as_names(values: object) -> list[str]:
+    return [tidy(person_name(value)) for value in as_list(values)]
 
 
 def read_answers(
@@ -190,10 +241,13 @@ def read_answers(
     item_column: str | None = None,
     answer_column: str | None = None,
     scoring: Scoring | PathLike | None = None,
+    arm: str | None = None,
     group: str | None = None,
+    columns: str | Sequence[str] = (),
     exclude: Sequence[object] = (),
     sheet: str | Sequence[str] = (),
     encoding: str | None = None,
+    ordered: bool = True,
 ) -> AnswerFile:
     """Read and score answers from a CSV, Excel, SPSS, Stata or Parquet file.
 
@@ -209,21 +263,29 @@ def read_answers(
     time : str, optional
         The column that holds the occasion.
     occasions : list
-        The occasions to read, in order of time: values of `time`, by default all; or, without
-        `time`, the words that mark them in the columns' names, such as ``["t1", "t2"]``.
-        An empty word stands for columns with no mark.
+        The occasions to read, in order of time: values of `time`; or, without `time`, the words
+        that mark them in the columns' names, such as ``["t1", "t2"]``. An empty word stands for
+        columns with no mark. By default all values of `time` are read, if they are numbers,
+        dates, or pre and post, and so show their order.
     item_column, answer_column : str, optional
         For a file with one row an answer, the columns that hold the item and the answer.
     scoring : Scoring or path, optional
         How answers become scores. By default they are scores already.
+    arm : str, optional
+        The column that holds each person's arm, on one of their rows at least. With several
+        files, it is in the first.
     group : str, optional
         A column to keep for each row, as `groups`.
+    columns : str or list of str
+        Further columns to keep in `responses`, such as covariates or a weight.
     exclude : list
         Ids to leave out. An id of several columns is joined by "/".
     sheet : str or list of str
         The sheet of a workbook, or one for each occasion. By default, the one with the columns.
     encoding : str, optional
         The encoding of a text file that is neither Unicode nor in this computer's code page.
+    ordered : bool
+        False reads all values of `time` in no order, which suits a calibration but no test.
 
     Returns
     -------
@@ -239,95 +301,32 @@ def read_answers(
     >>> after.loc["007"].tolist()
     [3.0, nan]
     """
-    scoring = (
-        scoring if isinstance(scoring, Scoring) else read_scoring(scoring) if scoring else Scoring()
-    )
-    scoring = replace(scoring, items=as_list(items) or scoring.items)
-    names, excluded = (
-        [tidy(person_name(x)) for x in as_list(given)] for given in (occasions, exclude)
-    )
-    long, places = [x for x in (item_column, answer_column) if x], _places(path, sheet)
+    if scoring is None:
+        scoring = Scoring()
+    elif not isinstance(scoring, Scoring):
+        scoring = read_scoring(scoring)
     request = Request(
-        scoring.items, as_list(person), time, names, long, group, scoring.coding, encoding
+        scoring=replace(scoring, items=as_list(items) or scoring.items),
+        person=as_list(person),
+        time=time,
+        occasions=_as_names(occasions),
+        item_column=item_column,
+        answer_column=answer_column,
+        group=group,
+        arm=arm,
+        columns=as_list(columns),
+        exclude=_as_names(exclude),
+        ordered=ordered,
     )
-    _check_request(request, len(places))
-    if len(places) > 1:
-        request = replace(request, occasions=())
-        names = names or (
-            ["pre", "post"] if len(places) == 2 else [str(i + 1) for i in range(len(places))]
-        )
-    notes, found = _sources_note(places, names), {}
-    for i, (file, page) in enumerate(places):
-        with reading(file):
-            source = Source(file, page, request)
-            own, out = split(source, excluded, paired=len(places) > 1)
-        own = [replace(x, label=names[i]) for x in own] if len(places) > 1 else own
-        own = in_order(own) if len(own) * len(places) > 1 else own
-        found[f"{file}, {page}" if page else str(file)] = source, own, out
-    sources = [source for source, _, _ in found.values()]
-    parts = [part for _, own, _ in found.values() for part in own]
-    _check_people(sources, parts, excluded, listing(found))
-    rows = pd.concat({name: fates(*x, parts) for name, x in found.items()}, names=["file", "row"])
-    groups = [_groups(source, x) for source, own, _ in found.values() for x in own if group]
-    return AnswerFile(
-        _scored(parts, scoring, listing(found)),
-        rows,
-        np.concatenate(groups) if group else None,
-        (*notes, *_remarks(sources), *([] if long else _lacking(parts))),
-        scoring,
-    )
+    return _read(places_to_read(path, sheet), request, encoding)
 
-
-def _check_people(
-    sources: list[Source], parts: list[OccasionCells], excluded: list[str], files: str
-) -> None:
-    if unknown := set(excluded).difference(
-        *(x.people.map(person_name) for x in sources if excluded)
-    ):
-        raise InputError(
-            f"There is nobody called {listing(sorted(unknown), last='or')} to exclude. "
-            f"The ids look like {person_name(sources[0].people[0])}."
-        )
-    if not any(part.filled.any() for part in parts):
-        raise InputError(f"{files}: There are no answers.")
-    for later in parts[1:]:
-        check_ids(parts[0].cells.index, later.cells.index)
-
-
-def _remarks(sources: list[Source]) -> list[str]:
-    left_out = dict.fromkeys(name for source in sources for name in source.totals)
-    remarks = [source.table.remark for source in sources if source.table.remark]
-    return remarks + [f"Not scored, being no items: {listing(left_out)}."] * bool(left_out)
-
-
-def _scored(parts: list[OccasionCells], scoring: Scoring, files: str) -> dict[str, pd.DataFrame]:
-    """Each occasion's scores, with the items spelled as on the first."""
-    first = list(parts[0].cells.columns)
-    typed = {
-        f"Occasion {x.label}" if x.label else files: x.cells.set_axis(
-            respelled(x.cells.columns, first), axis=1
-        )
-        for x in parts
-    }
-    return dict(zip((x.label or "all" for x in parts), scoring._apply(typed), strict=True))
-
-
-def _groups(source: Source, part: OccasionCells) -> Any:
-    column = str(source.request.group)
-    codes, names = source.labels(column)
-    lost = np.zeros(len(codes), bool)
-    lost[part.rows[part.filled]] = True
-    source.stop_at(lost & (codes < 0), column)
-    if (codes[part.rows] != codes[part.first_rows][part.owner])[part.filled].any():
-        raise InputError(f"{column} differs between the answers of one person on one occasion.")
-    return np.array([*names, None], object)[codes[part.first_rows]]
-
-# %% ../../nbs/files/answers.ipynb #ab11390f
+# %% ../../nbs/files/answers.ipynb #598b20f4
 def read_arms(
     path: PathLike,
     *,
     person: str | Sequence[str],
     arm: str,
+    exclude: Sequence[object] = (),
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> "pd.Series[str]":
@@ -335,7 +334,7 @@ def read_arms(
 
     Parameters
     ----------
-    path, person, sheet, encoding
+    path, person, exclude, sheet, encoding
         As for `read_answers`.
     arm : str
         The column that holds the arm.
@@ -346,13 +345,7 @@ def read_arms(
     >>> gb.read_arms("arms.csv", person="id", arm="arm").to_dict()
     {'007': 'Placebo', '8': 'Placebo'}
     """
+    id_columns = as_list(person)
     with reading(path):
-        table, (*who, column) = open_with(path, encoding, sheet, [*as_list(person), arm])
-        cells = table.read([*who, column])
-        (people, nameless), (codes, names) = ids_of(cells[who]), labels_of(table, cells[column])
-        given = ~nameless & (codes >= 0)
-        arms = pd.Series(np.array(names, object)[codes[given]], people[given], name=arm)
-        first = arms[~arms.index.duplicated()]
-        for someone in arms.index[arms.to_numpy() != first.reindex(arms.index).to_numpy()][:1]:
-            raise InputError(f"Person {person_name(someone)} has more than one {column}.")
-        return first
+        table, spelling = find_columns(load(path, encoding), sheet, [*id_columns, arm])
+        return arms_in(Source.read(table, spelling, id_columns, []), arm, _as_names(exclude))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SEPARATORS', 'HEADER_LINES', 'read_utf8', 'TextRows', 'text_headers']
 
-# %% ../../nbs/files/text.ipynb #6b7b7be9
+# %% ../../nbs/files/text.ipynb #d31fb28d
 import csv
 import io
 import locale
@@ -20,7 +20,7 @@ import pandas as pd
 from ..support.errors import InputError
 from ..support.names import tidy
 
-# %% ../../nbs/files/text.ipynb #0cb7b4fb
+# %% ../../nbs/files/text.ipynb #5eac3b56
 def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """A file as UTF-8 with plain line ends, and a remark if its encoding had to be assumed."""
     data, used, damaged = path.read_bytes(), "utf-8", False
@@ -39,9 +39,9 @@ def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     if damaged or b"\0" in data:
         raise InputError(
             "The file is not readable text. Give it the ending of its true format, such as "
-            ".xlsx, or name its encoding, such as utf-16-le or cp932, with encoding= or --encoding."
+            ".xlsx, or name its encoding, such as utf-16-le or cp932, with `encoding=`."
         )
-    remark = f"was read as {used}. If names look wrong, give encoding= or --encoding."
+    remark = f"was read as {used}. If names look wrong, give `encoding=`."
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
     return data, "" if used.lower().startswith("utf") else remark
 

@@ -5,7 +5,7 @@
 # %% ../../nbs/model/coding.ipynb #0d0a4d33
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -13,36 +13,21 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from .bank import MAX_CATEGORY, MAX_ITEMS, item_names
-from ..support.arrays import Bools, Ints, as_list
+from .bank import MAX_CATEGORY, MAX_ITEMS
+from .pairing import person_title
+from ..support.arrays import Bools, Ints
 from ..support.cells import as_number
-from ..support.errors import InputError, counted, listing, person_name
+from ..support.errors import InputError, counted, listing
 
 # %% auto #0
-__all__ = ['Answers', 'MAX_CELLS', 'MISSING_HINT', 'LOWEST_HINT', 'as_table', 'named_after', 'check_size', 'Coding', 'who',
-           'compact', 'expanded', 'score']
+__all__ = ['MAX_CELLS', 'NO_ANSWER', 'MISSING_REMEDY', 'check_size', 'cell_key', 'check_code', 'Coding', 'checked_scores']
 
-# %% ../../nbs/model/coding.ipynb #eadb2773
-Answers = pd.DataFrame | ArrayLike
+# %% ../../nbs/model/coding.ipynb #91f2a03c
 MAX_CELLS = 10**9
-
-
-def as_table(answers: Answers) -> pd.DataFrame:
-    """Answers as a DataFrame, person by item."""
-    if isinstance(answers, pd.DataFrame):
-        return answers
-    array = answers if isinstance(answers, np.ndarray) else np.array(answers, dtype=object)
-    if array.ndim != 2:
-        raise InputError("Answers must be a table, with one row a person and one column an item.")
-    return pd.DataFrame(array)
-
-
-def named_after(table: pd.DataFrame, items: tuple[str, ...]) -> pd.DataFrame:
-    """Unnamed columns, as many as a bank has items, are taken to be those items in order."""
-    unnamed = table.columns.equals(pd.RangeIndex(len(items))) and "0" not in items
-    return table.set_axis(list(items), axis=1) if unnamed else table
+NO_ANSWER = -1
+MISSING_REMEDY = "If it stands for a missing answer, say so in the scoring, with `missing=`."
 
 
 def check_size(rows: int, items: int) -> None:
@@ -53,21 +38,20 @@ def check_size(rows: int, items: int) -> None:
             f"items and {MAX_CELLS:,} cells."
         )
 
-# %% ../../nbs/model/coding.ipynb #e95e5729
-MISSING_HINT = "If it stands for a missing answer, say so with gb.score(missing=) or --missing."
-LOWEST_HINT = "give the lowest code with gb.score(lowest=) or --lowest"
-_BAD = -2
 
-
-def _smallest(top: int) -> type[np.signedinteger[Any]]:
-    return np.int8 if top <= 100 else np.int16
-
-
-def _word(cell: object) -> str | float:
-    """A cell as it is compared with labels and missing codes."""
-    if np.isfinite(number := as_number(cell)):
+def cell_key(cell: object) -> str | float:
+    """A cell as it is compared with labels and missing codes: a number, or plain lower case."""
+    number = as_number(cell)
+    if np.isfinite(number):
         return number
-    return " ".join(normalize("NFKC", str(cell)).replace("\u2019", "'").casefold().split())
+    text = normalize("NFKC", str(cell)).replace("\u2019", "'")
+    return " ".join(text.casefold().split())
+
+
+def check_code(name: str, code: object) -> None:
+    """Refuse an end of the range that is no whole number."""
+    if not isinstance(code, Real) or code % 1 or abs(float(code)) > 1e9:
+        raise InputError(f"{name} must be one whole number, not {code!r}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,180 +71,155 @@ class Coding:
         missing: Iterable[object] = (),
         labels: Iterable[object] = (),
     ) -> Coding:
-        for name, code in [("lowest", lowest), ("highest", 0 if highest is None else highest)]:
-            if not isinstance(code, Real) or code % 1 or abs(code) > 1e9:
-                raise InputError(f"{name} must be one whole number, not {code!r}.")
-        words, blanks = list(map(_word, as_list(labels))), frozenset(map(_word, as_list(missing)))
+        """The coding that a user describes, or an InputError if it contradicts itself."""
+        check_code("lowest", lowest)
+        lowest = int(lowest)
+        blanks = frozenset(map(cell_key, missing))
+        words = [cell_key(label) for label in labels]
         if words:
-            if isinstance(labels, set | frozenset | Mapping) or len(
-                set(words) - blanks - {""}
-            ) < max(2, len(words)):
+            if len(set(words) - blanks - {""}) < max(2, len(words)):
                 raise InputError(
                     "labels must list two or more different answers in order, none of them missing."
                 )
-            if highest not in (None, lowest + len(words) - 1):
+            last = lowest + len(words) - 1
+            if highest not in (None, last):
                 raise InputError(f"{len(words)} labels from {lowest} do not end at {highest}.")
-            highest = lowest + len(words) - 1
-        if highest is not None and highest <= lowest:
-            raise InputError(f"The highest code, {highest}, must be above the lowest, {lowest}.")
-        if highest is not None and highest - lowest > MAX_CATEGORY:
-            raise InputError(
-                f"An item can score at most {MAX_CATEGORY:,}, not {highest - lowest:,}."
-            )
-        return cls(int(lowest), highest, blanks, {x: int(lowest) + i for i, x in enumerate(words)})
+            highest = last
+        if highest is not None:
+            check_code("highest", highest)
+            highest = int(highest)
+            if highest <= lowest:
+                raise InputError(
+                    f"The highest code, {highest}, must be above the lowest, {lowest}."
+                )
+            if highest - lowest > MAX_CATEGORY:
+                raise InputError(
+                    f"An item can score at most {MAX_CATEGORY:,}, not {highest - lowest:,}."
+                )
+        codes = {word: code for code, word in enumerate(words, lowest)}
+        return cls(lowest, highest, blanks, codes)
 
     @property
-    def top(self) -> int:
+    def highest_score(self) -> int:
         """The highest score allowed."""
-        return MAX_CATEGORY if self.highest is None else int(self.highest - self.lowest)
+        return MAX_CATEGORY if self.highest is None else self.highest - self.lowest
 
     def code(self, cell: object) -> float:
         """The code that a cell stands for: nan for no answer, and inf if it is unknown."""
-        word, number = _word(cell), as_number(cell)
+        word = cell_key(cell)
         if word in self.missing:
             return np.nan
-        return self.labels.get(
-            word, np.inf if self.labels and word != "" and number == number else number
-        )
+        if word in self.labels:
+            return self.labels[word]
+        number = as_number(cell)
+        if self.labels and not np.isnan(number):
+            return np.inf
+        return number
 
-    def _from_numbers(self, codes: NDArray[Any], top: int) -> Ints:
-        """Scores from an array of codes, with -1 for no answer and _BAD for a fault."""
-        with np.errstate(invalid="ignore"):
-            shifted = codes - float(self.lowest) if self.lowest else codes
-            scores: Ints = shifted.astype(_smallest(top))
-        sound = scores.view(f"u{scores.itemsize}") <= top
-        sound &= scores == shifted
-        blank = np.isnan(codes) if codes.dtype.kind == "f" else np.zeros_like(sound)
-        for code in self.missing:
-            blank |= isinstance(code, float) and codes == code
-        scores |= -blank.view(np.int8)  # all bits set is -1
-        if not (sound := sound | blank).all():
-            scores[~sound] = _BAD
-        return scores
+# %% ../../nbs/model/coding.ipynb #0ad5a23e
+_INVALID = -2
+_BYTE_SCORE = 100  # the highest score that is stored in one byte
+_CELLS_AT_ONCE = 2**17
 
-    def scores(self, table: pd.DataFrame) -> Ints:
-        """A table's scores, with -1 for no answer. Each item's are adjacent in memory."""
-        check_size(*table.shape)
-        for top in sorted({min(self.top, 100), self.top}):  # most fit in a byte
-            if (scores := self._marked(table, top)).min(initial=0) > _BAD:
-                return scores
-        raise InputError(self._fault(table, scores == _BAD))
 
-    def _marked(self, table: pd.DataFrame, top: int) -> Ints:
-        scores: Ints = np.empty(table.shape, _smallest(top), order="F")
-        kinds = set(table.dtypes.tolist())
-        if not self.labels and all(isinstance(x, np.dtype) and x.kind in "iuf" for x in kinds):
-            codes = table.to_numpy()
-            given, wanted = (codes.T, scores.T) if codes.flags.f_contiguous else (codes, scores)
-            step = max(1, 2**17 // max(1, given.shape[1]))
-            for i in range(0, len(given), step):
-                wanted[i : i + step] = self._from_numbers(given[i : i + step], top)
+def _score_type(highest: int) -> type[np.signedinteger[Any]]:
+    return np.int8 if highest <= _BYTE_SCORE else np.int16
+
+
+def _scores_of_codes(codes: NDArray[Any], coding: Coding, highest: int) -> Ints:
+    """Scores from numbers, with NO_ANSWER for a blank and _INVALID for a fault."""
+    shifted = codes - float(coding.lowest) if coding.lowest else codes
+    with np.errstate(invalid="ignore"):
+        scores: Ints = shifted.astype(_score_type(highest))
+    # Read as unsigned, a negative score is large, so one comparison checks both ends.
+    valid = scores.view(f"u{scores.itemsize}") <= highest
+    valid &= scores == shifted
+    blank = np.isnan(codes) if codes.dtype.kind == "f" else np.zeros_like(valid)
+    for code in coding.missing:
+        if isinstance(code, float):
+            blank |= codes == code
+    scores |= -blank.view(np.int8)  # sets every bit of a blank, which makes it -1
+    valid |= blank
+    if not valid.all():
+        scores[~valid] = _INVALID
+    return scores
+
+
+def _scores_of_numbers(codes: NDArray[Any], coding: Coding, highest: int) -> Ints:
+    scores: Ints = np.empty(codes.shape, _score_type(highest), order="F")
+    source, target = codes, scores
+    if codes.flags.f_contiguous:  # slice along whichever axis is outermost in memory
+        source, target = codes.T, scores.T
+    step = max(1, _CELLS_AT_ONCE // max(1, source.shape[1]))
+    for start in range(0, len(source), step):
+        lines = slice(start, start + step)
+        target[lines] = _scores_of_codes(source[lines], coding, highest)
+    return scores
+
+
+def _scores_of_text(table: pd.DataFrame, coding: Coding, highest: int) -> Ints:
+    scores: Ints = np.empty(table.shape, _score_type(highest), order="F")
+    for item, (_, column) in enumerate(table.items()):
+        if isinstance(column.array, pd.Categorical):
+            which, values = column.array.codes, column.array.categories
         else:
-            for i, (_, column) in enumerate(table.items()):
-                if isinstance(column.array, pd.Categorical):
-                    which, cells = column.array.codes, column.array.categories
-                else:
-                    which, cells = pd.factorize(column)
-                known = self._from_numbers(np.array([*map(self.code, cells.tolist()), np.nan]), top)
-                if np.array_equal(known[:-1], np.arange(len(cells))):  # the usual case
-                    scores[:, i] = which
-                else:
-                    scores[:, i] = known[which]
-        return scores
-
-    def _fault(self, table: pd.DataFrame, bad: Bools) -> str:
-        row, column = divmod(int(bad.argmax()), bad.shape[1])
-        code, hint = self.code(table.iat[row, column]), MISSING_HINT
-        if not np.isfinite(code) and self.labels:
-            fault = f"is none of the labels {listing(map(repr, self.labels), last='or')}"
-        elif not np.isfinite(code):
-            fault = "is not a whole number"
-            hint = (
-                "Every column must be an item. If answers are words, give them in order with "
-                f"labels= or --labels. {hint}"
-            )
-        elif code % 1:
-            fault = "is not a whole number"
-        elif code < self.lowest:
-            fault = f"is below the lowest code, {self.lowest}"
+            which, values = pd.factorize(column)
+        # pandas numbers an empty cell -1, which picks the nan at the end.
+        codes = np.array([*map(coding.code, values.tolist()), np.nan])
+        by_value = _scores_of_codes(codes, coding, highest)
+        if np.array_equal(by_value[:-1], np.arange(len(values))):  # usual, and needs no look-up
+            scores[:, item] = which
         else:
-            limit = "code" if self.highest is not None else "code allowed"
-            fault = f"is above the highest {limit}, {self.lowest + self.top}"
-        cell = f"{code:.15g}" if np.isfinite(code) else repr(str(table.iat[row, column]))
-        others = f" ({counted(bad.sum(), 'cell')} in all)" if bad.sum() > 1 else ""
-        return (
-            f"{who(table.index, row)}, item {table.columns[column]}: {cell} {fault}{others}. {hint}"
+            scores[:, item] = by_value[which]
+    return scores
+
+
+def _scores_with_faults(table: pd.DataFrame, coding: Coding, highest: int) -> Ints:
+    types = set(table.dtypes.tolist())
+    numeric = all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in types)
+    if numeric and not coding.labels:
+        return _scores_of_numbers(table.to_numpy(), coding, highest)
+    return _scores_of_text(table, coding, highest)
+
+
+def _describe_fault(table: pd.DataFrame, invalid: Bools, coding: Coding) -> str:
+    """Name the first invalid cell, and say what is wrong with it."""
+    row, item = divmod(int(invalid.argmax()), invalid.shape[1])
+    cell = table.iat[row, item]
+    code = coding.code(cell)
+    shown = f"{code:.15g}" if np.isfinite(code) else repr(str(cell))
+    remedy = MISSING_REMEDY
+    if not np.isfinite(code) and coding.labels:
+        fault = f"is none of the labels {listing(map(repr, coding.labels), last='or')}"
+    elif not np.isfinite(code):
+        fault = "is not a whole number"
+        remedy = (
+            "Every column must be an item. If answers are words, give them in order with "
+            f"`labels=`. {MISSING_REMEDY}"
         )
-
-
-def who(people: pd.Index, row: int) -> str:
-    """A row's person, for a message."""
-    return f"Person {'in row ' * (people.name == 'row')}{person_name(people[row])}"
-
-# %% ../../nbs/model/coding.ipynb #84c959b3
-def compact(table: pd.DataFrame, coding: Coding, reverse: list[str]) -> pd.DataFrame:
-    """The scores as categories, which take a byte each."""
-    items = item_names(table.columns)
-    if unknown := [item for item in reverse if item not in items]:
-        raise InputError(f"Cannot reverse {listing(unknown)}: the items are {listing(items)}.")
-    values, kind = coding.scores(table), pd.CategoricalDtype(pd.RangeIndex(coding.top + 1))
-    if reverse and coding.highest is None:
-        raise InputError("To reverse items, give the highest code with highest= or --highest.")
-    if coding.highest is None:
-        kind = pd.CategoricalDtype(pd.RangeIndex(int(values.max(initial=0)) + 1))
-    columns = {
-        i: pd.Categorical.from_codes(
-            np.where(x < 0, x, np.int16(coding.top) - x) if item in reverse else x, dtype=kind
-        )
-        for i, (item, x) in enumerate(zip(items, values.T, strict=True))
-    }
-    return pd.DataFrame(columns, table.index, copy=False).set_axis(table.columns, axis=1)
-
-
-def expanded(scores: pd.DataFrame) -> pd.DataFrame:
-    """Compact scores as numbers, with nan for no answer."""
-    codes = np.array([column.cat.codes for _, column in scores.items()]).reshape(scores.shape[::-1])
-    return pd.DataFrame(
-        np.where(codes < 0, np.nan, codes).T, scores.index, scores.columns, copy=False
+    elif code % 1:
+        fault = "is not a whole number"
+    elif code < coding.lowest:
+        fault = f"is below the lowest code, {coding.lowest}"
+    elif coding.highest is None:
+        fault = f"is above the highest code allowed, {coding.lowest + MAX_CATEGORY}"
+    else:
+        fault = f"is above the highest code, {coding.highest}"
+    if invalid.sum() > 1:
+        fault += f" ({counted(invalid.sum(), 'cell')} in all)"
+    return (
+        f"{person_title(table.index, row)}, item {table.columns[item]}: {shown} {fault}. {remedy}"
     )
 
 
-def score(
-    answers: Answers,
-    *,
-    lowest: int = 0,
-    highest: int | None = None,
-    reverse: Iterable[Hashable] = (),
-    missing: Iterable[object] = (),
-    labels: Iterable[object] = (),
-) -> pd.DataFrame:
-    """Turn raw codes into scores that count from 0.
-
-    Parameters
-    ----------
-    answers : DataFrame or array
-        Person by item. It is left unchanged.
-    lowest, highest : int
-        The lowest and highest code on the questionnaire, whether or not anyone chose them.
-    reverse : list of item names
-        Items on which `highest` scores 0.
-    missing : list of numbers or words
-        Codes that mean no answer.
-    labels : list of words
-        If answers are typed as words: all of them, from the lowest to the highest.
-
-    Returns
-    -------
-    DataFrame
-        The scores, with nan for no answer.
-
-    Examples
-    --------
-    >>> raw = pd.DataFrame({"sad": [1, 4], "happy": [4, 99]})
-    >>> gb.score(raw, lowest=1, highest=4, reverse=["happy"], missing=[99])
-       sad  happy
-    0  0.0    0.0
-    1  3.0    NaN
-    """
-    coding, table = Coding.of(lowest, highest, missing, labels), as_table(answers)
-    return expanded(compact(table, coding, [str(x).strip() for x in as_list(reverse)]))
+def checked_scores(table: pd.DataFrame, coding: Coding) -> Ints:
+    """A table's scores, row by item, or an InputError that names the first invalid cell."""
+    check_size(*table.shape)
+    highest = coding.highest_score
+    # With no declared range, try one byte a score first. It nearly always suffices.
+    attempts = [_BYTE_SCORE, highest] if coding.highest is None else [highest]
+    for limit in attempts:
+        scores = _scores_with_faults(table, coding, limit)
+        if scores.min(initial=0) > _INVALID:
+            return scores
+    raise InputError(_describe_fault(table, scores == _INVALID, coding))

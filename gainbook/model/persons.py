@@ -5,28 +5,29 @@
 # %% auto #0
 __all__ = ['information_curve', 'solve_levels', 'level_estimates', 'row_estimates', 'person_estimates', 'separation_reliability']
 
-# %% ../../nbs/model/persons.ipynb #79ea4888
+# %% ../../nbs/model/persons.ipynb #d431fb71
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from .bank import ItemBank, centre, check_bank, log_probabilities, used_range
-from .coding import Answers, as_table
-from .responses import Responses
-from .screening import on_bank
+from .matching import answered_on_bank
+from .responses import Answers, Responses
 from .symmetric import as_levels, log_gammas, slots, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError, check_choice
 from ..support.roots import find_roots
 
-# %% ../../nbs/model/persons.ipynb #ab246f7b
+# %% ../../nbs/model/persons.ipynb #8be23d90
 def _cumulants(betas: Floats, theta: Floats) -> Floats:
     """The first four cumulants of the score. `betas` may have a leading axis, like `theta`."""
-    p, scores = np.exp(log_probabilities(betas, theta)[0]), np.arange(betas.shape[-1])
+    p = np.exp(log_probabilities(betas, theta)[0])
+    scores = np.arange(betas.shape[-1])
     mean = p @ scores
     deviation = scores - mean[..., None]
     squares = p * deviation * deviation
-    second, third = squares.sum(axis=-1), np.vecdot(squares, deviation)
+    second = squares.sum(axis=-1)
+    third = np.vecdot(squares, deviation)
     fourth = np.vecdot(squares * deviation, deviation) - 3 * second**2
     cumulants: Floats = np.array([mean, second, third, fourth]).sum(axis=-1)
     return cumulants
@@ -51,26 +52,37 @@ def information_curve(bank: ItemBank, theta: ArrayLike) -> Floats:
     information: Floats = _cumulants(bank.betas, as_levels(theta))[1]
     return information
 
-# %% ../../nbs/model/persons.ipynb #60126e69
+# %% ../../nbs/model/persons.ipynb #cfa7cf6e
+def _highest_on_grid(betas: Floats, forms: Bools, scores: Floats) -> Floats:
+    """For each form and score, the point of a grid at which the weighted likelihood is highest."""
+    grid = centre(betas) + np.linspace(-10, 10, 81)
+    _, log_denominators = log_probabilities(betas, grid)
+    log_likelihood = np.outer(scores, grid) - forms @ log_denominators.T
+    item_information = _cumulants(betas[:, None, None], grid)[1]
+    log_weight = np.log(forms @ item_information + 1e-300) / 2
+    highest: Floats = grid[(log_likelihood + log_weight).argmax(axis=1)]
+    return highest
+
+
 def solve_levels(betas: Floats, forms: Bools, scores: Floats, weighted: bool = False) -> Floats:
     """The estimate for each form and score. Unweighted, the score must not be extreme."""
-    items, padded = slots(forms), with_blank(betas)
-    start = np.full(len(forms), centre(betas))
-    if weighted:
-        grid = centre(betas) + np.linspace(-10, 10, 81)
-        variance = _cumulants(betas[:, None, None], grid)[1]
-        heights = np.outer(scores, grid) - forms @ log_probabilities(betas, grid)[1].T
-        start = grid[(heights + np.log(forms @ variance + 1e-300) / 2).argmax(axis=1)]
+    items = slots(forms)
+    padded = with_blank(betas)
 
-    def equations(theta: Floats, rows: Ints) -> tuple[Floats, Floats]:
+    def value_and_step(theta: Floats, rows: Ints) -> tuple[Floats, Floats]:
         mean, variance, third, fourth = _cumulants(padded[items[rows]], theta)
-        value, slope = mean - scores[rows], variance
+        value = mean - scores[rows]
+        slope = variance
         if weighted:
             value = value - third / (2 * variance)
             slope = variance - (fourth * variance - third**2) / (2 * variance**2)
         return value, value / slope
 
-    return find_roots(equations, start, tolerance=1e-7)
+    if weighted:
+        start = _highest_on_grid(betas, forms, scores)
+    else:
+        start = np.full(len(forms), centre(betas))
+    return find_roots(value_and_step, start, tolerance=1e-7)
 
 
 def level_estimates(
@@ -78,23 +90,25 @@ def level_estimates(
 ) -> tuple[Floats, Floats]:
     """The estimate and its standard error for each form and score; nan for an empty form."""
     check_choice("method", method, ["wle", "ml"])
-    low, high = (forms @ ends for ends in used_range(betas))
-    theta = np.select([low == high, scores == low], [np.nan, -np.inf], np.inf)
+    weighted = method == "wle"
+    lowest, highest = (forms @ ends for ends in used_range(betas))
+    # The edges are answered first, and the finite estimates then overwrite them.
+    theta = np.select([lowest == highest, scores == lowest], [np.nan, -np.inf], np.inf)
     se: Floats = np.abs(theta)
-    finite = (low < high) if method == "wle" else (low < scores) & (scores < high)
-    for rows in batches(
-        np.flatnonzero(finite), int(forms.sum(axis=1).max()) * betas.shape[1], 2**18
-    ):
-        theta[rows] = solve_levels(betas, forms[rows], scores[rows].astype(float), method == "wle")
-        se[rows] = _cumulants(with_blank(betas)[slots(forms[rows])], theta[rows])[1] ** -0.5
+    finite = (lowest < highest) if weighted else (lowest < scores) & (scores < highest)
+    numbers_a_case = int(forms.sum(axis=1).max()) * betas.shape[1]
+    for rows in batches(np.flatnonzero(finite), numbers_a_case, 2**18):
+        theta[rows] = solve_levels(betas, forms[rows], scores[rows].astype(float), weighted)
+        information = _cumulants(with_blank(betas)[slots(forms[rows])], theta[rows])[1]
+        se[rows] = information**-0.5
     return theta, se
 
 
 def row_estimates(responses: Responses, bank: ItemBank, method: str) -> tuple[Floats, Floats]:
     """The estimate and its standard error for each row, on the bank's items."""
-    forms, scores, case = responses.cases
-    theta, se = level_estimates(bank.betas, forms, scores, method)
-    return theta[case], se[case]
+    cases = responses.cases
+    theta, se = level_estimates(bank.betas, cases.forms, cases.raw_scores, method)
+    return theta[cases.of_row], se[cases.of_row]
 
 
 def person_estimates(
@@ -109,7 +123,7 @@ def person_estimates(
     method : {"wle", "ml"}
         Warm's weighted likelihood, or maximum likelihood, which is infinite at the lowest
         and highest scores.
-    responses : DataFrame, optional
+    responses : DataFrame or Responses, optional
         Person by item. Each person is then estimated on the items that they answered.
 
     Returns
@@ -125,8 +139,9 @@ def person_estimates(
     """
     check_bank("bank", bank)
     if responses is not None:
-        theta, se = row_estimates(*on_bank(responses, bank), method)
-        return pd.DataFrame({"theta": theta, "se": se}, as_table(responses).index)
+        rows, form = answered_on_bank(responses, bank)
+        theta, se = row_estimates(rows, form, method)
+        return pd.DataFrame({"theta": theta, "se": se}, rows.index)
     scores = np.flatnonzero(log_gammas(bank.betas)[0] > -np.inf)
     theta, se = level_estimates(bank.betas, np.ones((len(scores), len(bank)), bool), scores, method)
     return pd.DataFrame({"theta": theta, "se": se}, pd.Index(scores, name="score"))

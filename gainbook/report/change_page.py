@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..calibration.checks import model_checks
+from ..calibration.checks import Check, model_checks
+from ..model.groupings import by_occasion
+from ..model.screening import evenly_spaced
 from gainbook.report.changes import (
     change_reach,
     comparisons_of,
@@ -23,11 +25,13 @@ from gainbook.report.changes import (
 from .pages import INFINITIES, Report, picture, render
 from ..study.occasions import Study
 from ..study.results import Assessment, Waves
+from ..study.verdicts import Verdict
 from ..support.arrays import distinct
-from ..support.display import Parts, formatted
+from ..support.display import formatted
 from ..support.errors import person_name
+from ..support.findings import as_notes
 
-# %% ../../nbs/report/change_page.ipynb #57da7d70
+# %% ../../nbs/report/change_page.ipynb #5f67e078
 _HEADINGS = {
     "pre_score": "before",
     "post_score": "after",
@@ -35,53 +39,55 @@ _HEADINGS = {
     "low": "from",
     "high": "to",
 }
-_SIGNS = ("▲", "▼", "●", "×")
+_P_COLUMNS = ["p", "p_reference", "p_adjusted"]
+_SIGNS = ("▲", "▼", "●", "×", "?")  # one for each Verdict
 _CHECKED_ROWS = 4000
 
 
 def _people(result: Assessment) -> dict[str, Any]:
     """The table of people: each different result once, and each person's number among them."""
-    persons, words = result.persons, list(result.counts)
-    own = [*_HEADINGS, "p", "p_reference", "p_adjusted", "u", "arm"]
-    table = persons[[name for name in own if name in persons]]
-    rounded = table.round({"eta": 2, "low": 2, "high": 2} | dict.fromkeys(own[5:9], 4))
-    kind = result.question.kinds(persons)
-    examples, which = distinct(kind, *(pd.factorize(x)[0] for _, x in rounded.items()))
-    table, reach = table.take(examples), change_reach(persons)
-    cells = formatted(
-        table.astype({"pre_score": "Int64", "post_score": "Int64"}), p_columns=own[5:8]
-    )
-    cells = cells.replace(dict.fromkeys(["eta", "low", "high"], INFINITIES))
-    places = (table[["eta", "low", "high"]].clip(-reach, reach) / reach * 50 + 50).round()
+    persons = result.persons
+    table = persons[[name for name in [*_HEADINGS, *_P_COLUMNS, "u", "arm"] if name in persons]]
+    changes = ["eta", "low", "high"]
+    as_shown = table.round(dict.fromkeys(changes, 2) | dict.fromkeys([*_P_COLUMNS, "u"], 4))
+    examples, which = distinct(result.kinds, *(pd.factorize(x)[0] for _, x in as_shown.items()))
+    table = table.take(examples).astype({"pre_score": "Int64", "post_score": "Int64"})
+    cells = formatted(table, p_columns=_P_COLUMNS).replace(dict.fromkeys(changes, INFINITIES))
+    reach = change_reach(persons)
+    percent_along_bar = (table[changes].clip(-reach, reach) / reach * 50 + 50).round()
+    words = result.question.words
+    if (result.kinds == Verdict.NONE).any():
+        words.append("no verdict")
     return {
         "headings": [_HEADINGS.get(name, name.replace("_", " ")) for name in table.columns],
         "ids": list(map(person_name, persons.index.tolist())),
         "which": which.tolist(),
         "cells": cells.astype(str).to_numpy().tolist(),
-        "kinds": kind[examples].tolist(),
-        "places": places.fillna(-1).to_numpy(int).tolist(),
-        "words": [f"{sign} {word}" for sign, word in zip(_SIGNS, words, strict=True)],
+        "kinds": result.kinds[examples].tolist(),
+        "places": percent_along_bar.fillna(-1).to_numpy(int).tolist(),
+        "words": [f"{sign} {word}" for sign, word in zip(_SIGNS, words, strict=False)],
         "reach": f"{reach:g}",
     }
 
 
-def _checks(study: Study) -> dict[str, Parts]:
-    rows = np.flatnonzero(study.rows.lengths > 1)
-    if study.adaptive or len(rows) < 30:
-        why = (
-            "They do not suit items chosen from earlier answers"
-            if study.adaptive
-            else "They need 30 rows of answers"
-        )
-        return {"": [f"The checks were not run. {why}."]}
-    step = -(-len(rows) // _CHECKED_ROWS)
-    rows, every = rows[::step], np.arange(len(study.rows.values))
-    scores = study.rows.rows(np.isin(every, rows)).table()
-    groups = {"the occasions": study.starts.searchsorted(rows, "right")}
-    basis = (
-        f"On {len(rows):,} rows of answers{', evenly sampled' * (step > 1)}, from all occasions."
-    )
-    return {"": [basis], **model_checks(scores, study.bank, groups)}
+def _checks(study: Study) -> tuple[str, list[Check]]:
+    """A sentence on the rows that were checked, or on why none were; and the checks."""
+    responses = study.responses
+    rows = np.flatnonzero(responses.answer_counts > 1)
+    if study.forms != "fixed":
+        return "The checks were not run. They suit only forms that were fixed beforehand.", []
+    if len(rows) < 30:
+        return "The checks were not run. They need 30 rows of answers.", []
+    calibration = study.calibration
+    basis = f"On {len(rows):,} rows of answers, from all occasions."
+    if len(rows) > _CHECKED_ROWS:
+        sampled = np.zeros(len(responses), bool)
+        sampled[evenly_spaced(rows, _CHECKED_ROWS)] = True
+        responses = responses.where(sampled)
+        calibration = None  # it is not of these rows
+        basis = f"On {_CHECKED_ROWS:,} rows of answers, evenly sampled, from all occasions."
+    splits = {"the occasions": by_occasion(responses)}
+    return basis, model_checks(responses, study.bank, splits, calibration)
 
 
 def change_report(result: Assessment | Waves, *, title: str = "Who changed?") -> Report:
@@ -99,31 +105,35 @@ def change_report(result: Assessment | Waves, *, title: str = "Who changed?") ->
     >>> answers = gb.nhanes_phq9()[:200]
     >>> gb.change_report(gb.assess_change(answers, answers)).save("report.html")
     """
-    steps = comparisons_of(result)
-    first, shared = next(iter(steps.values())), result.notes
+    comparisons = comparisons_of(result)
+    first = next(iter(comparisons.values()))
     sections = [
         {
             "name": name,
-            "result": x,
-            "notes": [note for note in x.notes if note not in shared],
-            "map": picture(partial(plot_change, x), 5.2),
-            "intervals": picture(partial(plot_intervals, x), 5.2),
-            "people": _people(x),
+            "result": comparison,
+            # A lone comparison's notes are all among the result's.
+            "notes": [] if comparison is result else list(as_notes(comparison.own_findings)),
+            "map": picture(partial(plot_change, comparison), 5.2),
+            "intervals": picture(partial(plot_intervals, comparison), 5.2),
+            "people": _people(comparison),
         }
-        for name, x in steps.items()
+        for name, comparison in comparisons.items()
     ]
-    means = any(x._has_means for x in steps.values())
+    has_means = any(comparison.has_means for comparison in comparisons.values())
+    means_picture = None
+    if has_means and (len(comparisons) > 1 or len(first.pairs_by_arm) > 1):
+        means_picture = picture(partial(plot_means, result), 3.4)
+    basis, checks = _checks(first.study)
     return render(
         "change",
         title=title,
         sections=sections,
         question=first.question,
         study=first.study,
-        has_means=means,
-        means=means
-        and (len(steps) > 1 or len(first.arms) > 1)
-        and picture(partial(plot_means, result), 3.4),
-        notes=list(shared),
-        checks=_checks(first.study),
+        has_means=has_means,
+        means=means_picture,
+        notes=list(result.notes),
+        basis=basis,
+        checks=checks,
         parameters=[formatted(result.bank.to_frame())],
     )

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..calibration.calibrate import Calibration
 from ..calibration.invariance import AndersenTest
+from ..calibration.result import Calibration
 from ..design.information import Information
 from ..model.bank import ItemBank, log_probabilities
-from ..model.coding import Answers
+from ..model.matching import answered_on_bank
 from ..model.moments import given_score
 from ..model.persons import information_curve, level_estimates, person_estimates
-from ..model.screening import on_bank
+from ..model.responses import Answers
+from ..model.statistics import counts_by_case
 from ..model.steps import Steps
 from .figures import axes_or_new, label_ticks, plot_label, span_of
 from ..support.arrays import Floats
@@ -29,35 +30,46 @@ if TYPE_CHECKING:
 __all__ = ['plot_categories', 'plot_expected_score', 'plot_information', 'plot_person_item_map', 'plot_model_check',
            'plot_standard_errors']
 
-# %% ../../nbs/report/items.ipynb #e3e8184a
+# %% ../../nbs/report/items.ipynb #c9ef5965
+_BANDS = 8
+
+
 def _bands(bank: ItemBank, item: str, responses: Answers) -> tuple[Floats, Floats, Floats]:
     """Each band's mean level, and its observed and expected shares of the item's categories."""
-    rows, form = on_bank(responses, bank)
+    rows, form = answered_on_bank(responses, bank)
     if item not in form.items:
         raise InputError(f"Nobody answered item {item}.")
-    (forms, scores, _), i = rows.cases, form.items.index(item)
-    seen, given = rows.by_case(i, form.betas.shape[1]), given_score(form.betas, forms, scores)[:, i]
-    theta, n = (
-        level_estimates(form.betas, forms, scores, "wle")[0],
-        seen.sum(axis=1) * (given.max(axis=1) < 1 - 1e-12),
-    )
-    order = np.flatnonzero(n)[theta[n > 0].argsort()]
-    band = (8 * (n[order].cumsum() - n[order] / 2) / max(1, n.sum())).astype(int)
-    member = band == np.unique(band)[:, None]
-    weights = member * n[order] / (member @ n[order])[:, None]
-    return weights @ theta[order], weights @ (seen[order] / n[order, None]), weights @ given[order]
+    place = form.items.index(item)
+    cases = rows.cases
+    observed = counts_by_case(rows, place, form.betas.shape[1])
+    expected = given_score(form.betas, cases.forms, cases.raw_scores)[:, place]
+    theta, _ = level_estimates(form.betas, cases.forms, cases.raw_scores, "wle")
+
+    # Only cases whose raw score leaves the answer open say anything about the item.
+    is_open = observed.any(axis=1) & (expected.max(axis=1) < 1 - 1e-12)
+    order = np.flatnonzero(is_open)[theta[is_open].argsort()]
+    people = observed[order].sum(axis=1)
+    rank = (people.cumsum() - people / 2) / max(1, people.sum())
+    band = (_BANDS * rank).astype(int)
+    in_band = band == np.unique(band)[:, None]
+    weights = in_band * people / (in_band @ people)[:, None]
+    shares = observed[order] / people[:, None]
+    return weights @ theta[order], weights @ shares, weights @ expected[order]
 
 
-def _curves(
+def _draw_curves(
     bank: ItemBank, item: object, responses: Answers | None, ax: Axes | None, by_category: bool
 ) -> Axes:
-    theta, own, ax = span_of(bank), bank[[str(item)]], axes_or_new(ax)
+    theta = span_of(bank)
+    own = bank[[str(item)]]
+    ax = axes_or_new(ax)
     used = np.flatnonzero(own.betas[0] > -np.inf)
+    # Each curve is a weighted sum of the categories' probabilities.
     weights = np.eye(len(used)) if by_category else used[:, None].astype(float)
-    lines = ax.plot(theta, np.exp(log_probabilities(own.betas, theta)[0])[:, 0, used] @ weights)
-    for line, category, style in zip(
-        lines, used, np.resize(["-", "--", "-.", ":"], len(used)), strict=False
-    ):
+    log_p, _ = log_probabilities(own.betas, theta)
+    lines = ax.plot(theta, np.exp(log_p[:, 0, used]) @ weights)
+    styles = np.resize(["-", "--", "-.", ":"], len(used))
+    for line, category, style in zip(lines, used, styles, strict=False):
         line.set(linestyle=style, label=f"score {category}" if by_category else "model")
     if responses is not None:
         level, observed, expected = _bands(bank, own.items[0], responses)
@@ -66,11 +78,8 @@ def _curves(
             ax.plot(level, expected[:, used] @ weight, "_", color=line.get_color(), markersize=11)
         ax.plot([], [], "ko", markersize=4, label="observed")
         ax.plot([], [], "k_", markersize=11, label="expected, given the scores")
-    ax.set(
-        title=plot_label(item),
-        xlabel="θ",
-        ylabel="probability" if by_category else "expected score",
-    )
+    ylabel = "probability" if by_category else "expected score"
+    ax.set(title=plot_label(item), xlabel="θ", ylabel=ylabel)
     ax.legend(frameon=False, fontsize=8)
     return ax
 
@@ -96,7 +105,7 @@ def plot_categories(
     >>> answers = gb.nhanes_phq9()
     >>> ax = gb.plot_categories(gb.calibrate(answers).bank, "mood", answers)
     """
-    return _curves(bank, item, responses, ax, by_category=True)
+    return _draw_curves(bank, item, responses, ax, by_category=True)
 
 
 def plot_expected_score(
@@ -114,9 +123,9 @@ def plot_expected_score(
     >>> answers = gb.nhanes_phq9()
     >>> ax = gb.plot_expected_score(gb.calibrate(answers).bank, "mood", answers)
     """
-    return _curves(bank, item, responses, ax, by_category=False)
+    return _draw_curves(bank, item, responses, ax, by_category=False)
 
-# %% ../../nbs/report/items.ipynb #fe0747bb
+# %% ../../nbs/report/items.ipynb #11e79546
 def plot_information(bank: ItemBank, ax: Axes | None = None) -> Axes:
     """Draw the test information over the range of the items.
 
@@ -129,7 +138,8 @@ def plot_information(bank: ItemBank, ax: Axes | None = None) -> Axes:
     --------
     >>> ax = gb.plot_information(gb.fischer_forms()[0])
     """
-    theta, ax = span_of(bank), axes_or_new(ax)
+    theta = span_of(bank)
+    ax = axes_or_new(ax)
     ax.plot(theta, information_curve(bank, theta))
     ax.set(
         title="Test information", xlabel="θ", ylabel="1 / squared standard error", ylim=(0, None)
@@ -150,7 +160,8 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     >>> answers = gb.nhanes_phq9()
     >>> ax = gb.plot_person_item_map(gb.calibrate(answers).bank, answers)
     """
-    theta, ax = person_estimates(bank, responses=responses)["theta"].dropna(), axes_or_new(ax)
+    theta = person_estimates(bank, responses=responses)["theta"].dropna()
+    ax = axes_or_new(ax)
     steps = Steps.of(bank.betas > -np.inf)
     thresholds = steps.thresholds(bank.betas)
     order = (np.bincount(steps.item, thresholds) / np.bincount(steps.item)).argsort()
@@ -171,7 +182,21 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     ax.set(title="People and thresholds", xlabel="θ", ylim=(-1, None))
     return ax
 
-# %% ../../nbs/report/items.ipynb #c692b13e
+# %% ../../nbs/report/items.ipynb #5ac775bc
+_Z_95 = 1.96
+_Z_99 = 2.576
+
+
+def _thresholds_and_errors(fit: Calibration) -> tuple[Floats, Floats]:
+    return fit.model.steps.thresholds(fit.bank.betas), np.sqrt(fit.cov.to_numpy().diagonal())
+
+
+def _step_label(bank: ItemBank, item: int, step: int) -> str:
+    """A threshold's name. A right-or-wrong test has one an item, which needs no number."""
+    name = bank.items[item]
+    return plot_label(f"{name} {step}" if bank.betas.shape[1] > 2 else name)
+
+
 def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
     """Draw the thresholds of each further group in an Andersen test against the first group's.
 
@@ -187,29 +212,23 @@ def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
     >>> answers = gb.nhanes_phq9()
     >>> ax = gb.plot_model_check(gb.andersen_test(answers, answers.sum(axis=1) > 6))
     """
-    if not hasattr(test, "fits"):
+    if not hasattr(test, "fits"):  # its chapter draws a copy of the class, so no isinstance
         raise InputError("plot_model_check draws the result of andersen_test.")
-    ax, ((first, base), *others) = axes_or_new(ax, (5.4, 5.0)), test.fits.items()
-    steps = Steps.of(base.bank.betas > -np.inf)
-    x, x_se = steps.thresholds(base.bank.betas), np.sqrt(base.cov.to_numpy().diagonal())
+    ax = axes_or_new(ax, (5.4, 5.0))
+    (first, base), *others = test.fits.items()
+    steps = base.model.steps
+    x, x_se = _thresholds_and_errors(base)
     for (name, fit), marker in zip(others, np.resize(list("os^D"), len(others)), strict=True):
-        y, y_se = steps.thresholds(fit.bank.betas), np.sqrt(fit.cov.to_numpy().diagonal())
+        y, y_se = _thresholds_and_errors(fit)
+        label = plot_label(name)
         ax.errorbar(
-            x,
-            y,
-            1.96 * y_se,
-            1.96 * x_se,
-            marker,
-            markersize=3,
-            linewidth=0.6,
-            label=plot_label(name),
+            x, y, _Z_95 * y_se, _Z_95 * x_se, marker, markersize=3, linewidth=0.6, label=label
         )
-        for s in np.flatnonzero(abs(x - y) > 2.576 * np.hypot(x_se, y_se)).tolist():
-            label = base.bank.items[steps.item[s]] + f" {steps.end[s]}" * int(steps.end.max() > 1)
+        for step in np.flatnonzero(abs(x - y) > _Z_99 * np.hypot(x_se, y_se)).tolist():
             ax.annotate(
-                plot_label(label),
-                (x[s], y[s]),
-                (3, 3) if steps.item[s] % 2 else (3, -8),  # fewer labels collide
+                _step_label(base.bank, steps.item[step], steps.end[step]),
+                (x[step], y[step]),
+                (3, 3) if steps.item[step] % 2 else (3, -8),  # fewer labels collide
                 textcoords="offset points",
                 fontsize=7,
             )
@@ -223,7 +242,7 @@ def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
         ax.legend(frameon=False)
     return ax
 
-# %% ../../nbs/report/items.ipynb #3d4393d8
+# %% ../../nbs/report/items.ipynb #6557962e
 def plot_standard_errors(result: Calibration | Information, ax: Axes | None = None) -> Axes:
     """Draw each threshold's standard error against the threshold.
 
@@ -241,12 +260,13 @@ def plot_standard_errors(result: Calibration | Information, ax: Axes | None = No
     if not isinstance(result, Information):
         check_type("result", result, Calibration, "calibrate or information")
     ax = axes_or_new(ax)
-    x, y = result.bank.thresholds.to_numpy(), result.se.to_numpy()
+    x = result.bank.thresholds.to_numpy()
+    y = result.se.to_numpy()
     ax.plot(x.ravel(), y.ravel(), "o", markersize=4)
-    worst = np.unravel_index(np.nan_to_num(y, posinf=0).argmax(), y.shape)
-    label = result.bank.items[worst[0]] + f" {worst[1] + 1}" * (y.shape[1] > 1)
+    item, step = divmod(int(np.nan_to_num(y, posinf=0).argmax()), y.shape[1])
+    label = _step_label(result.bank, item, step + 1)
     ax.annotate(
-        plot_label(label), (x[worst], y[worst]), (-5, -3), textcoords="offset points", ha="right"
+        label, (x[item, step], y[item, step]), (-5, -3), textcoords="offset points", ha="right"
     )
     ax.set(title="Standard errors", xlabel="threshold", ylabel="standard error", ylim=(0, None))
     return ax

@@ -22,46 +22,75 @@ from ..model.symmetric import as_levels, score_distribution
 from .markup import fits_a_page
 from .pages import INFINITIES, Report, picture, render
 from .table_plots import draw_power, plot_significance
-from ..study.verdicts import Question, verdicts
+from ..study.verdicts import Question, Verdicts, verdicts
 from ..support.arrays import Floats, Seed
 from ..support.display import formatted
 
-# %% ../../nbs/report/table_page.ipynb #1ea47b85
+# %% ../../nbs/report/table_page.ipynb #e71c7f57
 def all_pairs(
     table: SignificanceTable, pre: ItemBank, post: ItemBank, question: Question
-) -> pd.DataFrame:
-    """One row for each cell of a table, with its estimate, interval, verdict and symbol."""
+) -> Verdicts:
+    """One row for each cell of a table, with its estimate, interval, symbol and verdict."""
     pairs = possible_pairs(pre, post)
-    cells = r1, r2 = pairs.pre.values, pairs.post.values
-    tests = verdicts(pairs, question, None if table.u is None else table.u.to_numpy()[cells])
-    scores = pd.DataFrame({"pre_score": r1, "post_score": r2})
-    last: dict[str, Any] = {
-        "symbol": table.symbols.to_numpy()[cells],
-        "verdict": tests.pop("verdict"),
-    }
-    return scores.join(tests).assign(**last)
+    cells = pairs.pre.values, pairs.post.values
+    u = None if table.u is None else table.u.to_numpy()[cells]
+    tests, kinds = verdicts(pairs, question, u)
+    scores = pd.DataFrame({"pre_score": pairs.pre.values, "post_score": pairs.post.values})
+    listed = scores.join(tests.drop(columns="verdict"))
+    symbols = table.symbols.to_numpy()[cells]
+    return Verdicts(listed.assign(symbol=symbols, verdict=tests["verdict"]), kinds)
 
 
 def power_table(
     grid: Floats, theta: Sequence[float], eta: Sequence[float], pre: ItemBank, post: ItemBank
 ) -> pd.DataFrame:
     """The power by level and change. By default the levels lie about the pretest's centre."""
-    levels = (
-        as_levels(theta).ravel()
-        if np.size(theta)
-        else np.round(centre(pre.betas)) + np.arange(-3.0, 4)
-    )
+    levels = as_levels(theta).ravel()
+    if not len(levels):
+        levels = np.round(centre(pre.betas)) + np.arange(-3.0, 4)
     typical = (score_distribution(pre, levels) @ np.arange(pre.max_score + 1)).round(1)
     index = pd.MultiIndex.from_arrays([levels, typical], names=["level", "typical score"])
     changes = pd.Index([f"{x:+g}" if x else "none" for x in eta], name="change")
     return pd.DataFrame(power_of(grid, levels[:, None], eta, pre, post), index, changes)
 
 
+def _changes_for_power(question: Question, eta: Sequence[float]) -> list[float]:
+    """No change, and then the user's; or else 1, 2 and 3 logits in the direction that matters."""
+    given = as_levels(eta, "eta").ravel().tolist()
+    if given:
+        return [0.0, *(change for change in given if change)]
+    alternative = question.rule.alternative
+    upward = question.forward_is_up if alternative == "two-sided" else alternative == "greater"
+    return [0.0, 1.0, 2.0, 3.0] if upward else [0.0, -1.0, -2.0, -3.0]
+
+
+def _lookup_cells(pairs: Verdicts, shape: tuple[int, int]) -> list[list[str]]:
+    """Pretest by posttest score: the kind of verdict and the figures, joined by bars."""
+    figures = formatted(pairs.table[["eta", "low", "high", "p"]], p_columns=["p"])
+    columns = [pairs.kinds.astype(str).tolist(), *figures.replace(INFINITIES).to_numpy().T.tolist()]
+    cells = np.full(shape, "", object)
+    places = pairs.table["pre_score"], pairs.table["post_score"]
+    cells[places] = ["|".join(entry) for entry in zip(*columns, strict=True)]
+    rows: list[list[str]] = cells.tolist()
+    return rows
+
+
+def _critical_scores(pre: ItemBank, post: ItemBank, rule: Rule) -> list[tuple[Any, ...]]:
+    """Each pretest score with its critical posttest scores. The randomized test has none."""
+    if rule.method == "randomized":
+        return []
+    critical = detectable_change(
+        pre, post, method=rule.method, alternative=rule.alternative, alpha=rule.alpha
+    )
+    scores = critical[["fall_to", "rise_to"]].astype("Int64").astype(object).fillna("–")
+    return list(scores.itertuples(name=None))
+
+
 def table_report(
     pre: ItemBank,
     post: ItemBank | None = None,
     *,
-    better: str = "higher",
+    better: str | None = None,
     method: str = "clopper-pearson",
     alternative: str = "two-sided",
     alpha: float = 0.05,
@@ -76,8 +105,8 @@ def table_report(
     ----------
     pre, post, method, alternative, alpha, rng
         As for `change_test`.
-    better : {"higher", "lower"}
-        Which scores are good.
+    better : {"higher", "lower"}, optional
+        Which scores are good. Without it, the page says `increased` and `decreased`.
     theta, eta : list of float
         The levels and true changes for the power. By default, seven levels about the pretest's
         centre, and changes of 1, 2 and 3 logits in the direction tested, or else the good one.
@@ -90,55 +119,22 @@ def table_report(
     """
     question = Question(Rule(method, alternative, alpha), better)
     table = significance_table(pre, post, method=method, alternative=alternative, rng=rng)
-    post, sign = (
-        post or pre,
-        {"greater": 1, "less": -1}.get(alternative, 1 if better == "higher" else -1),
-    )
-    changes = [
-        0.0,
-        *(
-            x
-            for x in as_levels(eta if np.size(eta) else sign * np.arange(1, 4), "eta")
-            .ravel()
-            .tolist()
-            if x
-        ),
-    ]
-    pairs, grid = all_pairs(table, pre, post, question), rejection_grid(pre, post, question.rule)
-    shown = (
-        formatted(pairs[["eta", "low", "high", "p"]], p_columns=["p"])
-        .replace(INFINITIES)
-        .to_numpy()
-        .T.tolist()
-    )
-    kinds = question.kinds(pairs).astype(str).tolist()
-    cells = np.full(table.p.shape, "", object)
-    cells[pairs["pre_score"], pairs["post_score"]] = list(
-        map("|".join, zip(kinds, *shown, strict=True))
-    )
+    post = post or pre
+    changes = _changes_for_power(question, eta)
+    pairs = all_pairs(table, pre, post, question)
+    grid = rejection_grid(pre, post, question.rule)
     printed = table.printed_grid()
-    critical = []
-    if method != "randomized":
-        scores = detectable_change(pre, post, method=method, alternative=alternative, alpha=alpha)
-        critical = (
-            scores[["fall_to", "rise_to"]]
-            .astype("Int64")
-            .astype(object)
-            .fillna("–")
-            .to_records()
-            .tolist()
-        )
     return render(
         "table",
         title=title,
         question=question,
         pre=pre,
         post=post,
-        lowest=pairs[["pre_score", "post_score"]].min().tolist(),
-        lookup={"words": question.words, "cells": cells.tolist()},
+        lowest=pairs.table[["pre_score", "post_score"]].min().tolist(),
+        lookup={"words": question.words, "cells": _lookup_cells(pairs, table.p.shape)},
         grid=[printed] if fits_a_page(printed) else [],
         regions=None if fits_a_page(printed) else picture(partial(plot_significance, table)),
-        critical=critical,
+        critical=_critical_scores(pre, post, question.rule),
         power=[formatted(power_table(grid, theta, changes, pre, post))],
         curves=picture(partial(draw_power, grid, changes, pre, post), 3.4),
         parameters=[formatted(form.to_frame()) for form in ([pre] if post == pre else [pre, post])],

@@ -7,181 +7,68 @@ __all__ = ['assess_change', 'assess_waves']
 
 # %% ../../nbs/study/assess.ipynb #6c7af5db
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..change.inference import Rule
-from ..change.planning import has_room
-from ..change.power import fuzzy_p_values
-from ..change.reference import RetestReference, fit_reference
+from ..change.reference import RetestReference
 from ..model.bank import ItemBank
-from ..model.coding import Answers
-from ..model.responses import as_groups
-from ..model.screening import trusted
-from .extras import EXTRAS, classical
-from .occasions import Study, match, prepare
+from gainbook.model.responses import (
+    PRETEST_AND_POSTTEST,
+    Answers,
+    HoldsResponses,
+    Responses,
+    each_occasion,
+    stack_occasions,
+)
+from ..model.screening import trusted_codes
+from .arms import arms_by_person
+from .comparison import Options, compare_occasions
+from .notes import NO_DIRECTION
+from .occasions import Study, prepare_study
 from .results import Assessment, Waves
-from .verdicts import Question, verdicts
-from ..support.arrays import Ints, Seed, as_generator, as_list
-from ..support.errors import InputError, check_choice, counted, listing, located, person_name
+from ..support.arrays import Seed, as_generator
+from ..support.errors import InputError, check_choice, counted, located
 
-# %% ../../nbs/study/assess.ipynb #be61fad8
-@dataclass(frozen=True, eq=False)
-class _Options:
-    """The keywords of `assess_change` that concern one comparison."""
-
-    better: str = "higher"
-    method: str = "clopper-pearson"
-    alternative: str = "two-sided"
-    alpha: float = 0.05
-    u: Any = None
-    rng: Seed = None
-    adjust: str | None = None
-    reference: Any = None
-    arms: Any = None
-    control: object = None
-    include: Iterable[str] = ()
-    reliability: float | None = None
-    cutoff: float | None = None
-
-    def __post_init__(self) -> None:
-        for name in as_list(self.include):
-            check_choice("Each entry of include", name, EXTRAS)
-        if self.reference is not None and not isinstance(self.reference, RetestReference):
-            check_choice(
-                "reference, if not a RetestReference(shift, sd),", self.reference, ["control"]
-            )
-            if self.control is None:
-                raise InputError(
-                    "To use the control arm as the reference, name it with control= or --control."
-                )
-        if self.control is not None and self.arms is None:
-            raise InputError("A control arm needs the arms, from arms= or --arm.")
-        self.question  # noqa: B018  # refuses a bad option before any work is done
-
-    @property
-    def question(self) -> Question:
-        return Question(Rule(self.method, self.alternative, self.alpha), self.better, self.adjust)
+# %% ../../nbs/study/assess.ipynb #3cc380aa
+def _stacked(tables: Mapping[Any, Answers], better: str | None) -> Responses:
+    """Each occasion's table, as one set of responses."""
+    occasions = each_occasion(tables)
+    stated = {responses.scoring.better for responses in occasions.values()} - {None}
+    if better is None and len(stated) > 1:
+        raise InputError("The tables' scorings disagree on which scores are good. Give `better=`.")
+    return stack_occasions(occasions)
 
 
-def _arms(options: _Options, baseline: pd.Index, people: pd.Index) -> tuple[Ints, pd.Index]:
-    """Each person's arm as a number, and the arms' names with the control first."""
-    if options.arms is None:
-        return np.zeros(len(people), np.intp), pd.Index(["all"])
-    arms = pd.Series(options.arms) if isinstance(options.arms, Mapping) else options.arms
-    with located("Arms"):
-        if not isinstance(arms, pd.Series):
-            codes, names = as_groups(arms, pd.DataFrame(index=baseline))
-            arms = pd.Series(names.take(codes), baseline)
-        codes, names = as_groups(arms, pd.DataFrame(index=people))
-    labels = [str(name) for name in names]
-    others = [name != options.control and str(name) != str(options.control) for name in names]
-    if options.control is not None and all(others):
-        raise InputError(f"There is no arm {options.control!r}. The arms are {listing(labels)}.")
-    order = np.argsort(others, kind="stable")
-    return order.argsort()[codes], names.take(order)
-
-
-def _remarks(
-    study: Study, unpaired: tuple[pd.Index, pd.Index], total: int, partial: int, stuck: int
-) -> list[str]:
-    only = [
-        f"{counted(len(ids), 'person', 'people')} with only a {occasion} "
-        f"({listing(ids.map(person_name), 5)})"
-        for ids, occasion in zip(unpaired, ("pretest", "posttest"), strict=True)
-        if len(ids)
-    ]
-    link = " Any error in the estimated link between the forms is not in the mean's interval."
-    notes = {
-        f"Not assessed: {listing(only)}.": only,
-        f"{counted(stuck, 'person', 'people')} started so near the good end of the scale that "
-        "no posttest score could have shown improvement.": stuck,
-        f"{counted(partial, 'person', 'people')} did not answer the same items both times. The "
-        "test allows for that, but their two scores are not directly comparable."
-        + link
-        * (study.calibration is not None and 2 * partial > total): partial,
-    }
-    return [note for note, applies in notes.items() if applies]
-
-
-def _compare(study: Study, i: int, j: int, options: _Options) -> Assessment:
-    before, after, question = study.people[i], study.people[j], options.question
-    first, second = match(before, after, [study.names[i], study.names[j]])
-    people, rows = before[first], (study.starts[i] + first, study.starts[j] + second)
-    pairs, answered = study.pairs(rows), [study.rows.lengths[x] > 0 for x in rows]
-    arm, names = _arms(options, study.people[0], people)
-    both, notes = answered[0] & answered[1], []
-    arms = {
-        str(name): pairs.take(np.flatnonzero(both & (arm == a))) for a, name in enumerate(names)
-    }
-    if isinstance(options.reference, str):
-        with located(f"The control arm {names[0]}"):
-            question = replace(question, reference=fit_reference(controls := arms[str(names[0])]))
-        notes.append(
-            f"The reference is estimated from the {len(controls):,} people of arm {names[0]}, and "
-            "treated as known. Its shift describes the people who have information, and so can "
-            "differ from the arm's mean change."
-            + " With so few, it can be much too narrow."
-            * (len(controls) < 50)
-        )
-    else:
-        question = replace(question, reference=options.reference)
-
-    u = options.u.reindex(people) if isinstance(options.u, pd.Series) else options.u
-    columns = {"pre_score": pairs.pre.values, "post_score": pairs.post.values}
-    tables = [
-        pd.DataFrame(columns).where(np.column_stack(answered)),
-        verdicts(pairs, question, question.rule.draws(len(people), u, options.rng)),
-    ]
-    include, upward = as_list(options.include), question.better == "higher"
-    room = has_room(pairs, question.rule, upward, question.reference)
-    if options.arms is not None:
-        tables.append(pd.DataFrame({"arm": names.take(arm)}))
-    if "room" in include:
-        tables.append(pd.DataFrame({"can_improve": room}))
-    if "fuzzy" in include:
-        tables.append(fuzzy_p_values(pairs, options.alternative, options.alpha))
-    if "classical" in include or options.reliability is not None or options.cutoff is not None:
-        table, note = classical(study, rows, question, options.reliability, options.cutoff)
-        tables.append(table)
-        notes.append(note)
-
-    unpaired = before.delete(first), after.delete(second)
-    blind = options.alternative == ("less" if upward else "greater")
-    if blind:
-        notes.append("This one-sided test looks only for worsening, and can show no improvement.")
-    stuck = 0 if blind else int((both & ~room).sum())
-    remarks = _remarks(
-        study,
-        unpaired,
-        int(both.sum()),
-        int((both & (pairs.pre.forms != pairs.post.forms)).sum()),
-        stuck,
+def _study_and_options(
+    responses: Responses,
+    bank: ItemBank | None,
+    forms: str | None,
+    trust: Iterable[str],
+    options: Options,
+) -> tuple[Study, Options]:
+    """The study; and the options, completed by what was read with the answers."""
+    options = replace(
+        options,
+        better=responses.scoring.better if options.better is None else options.better,
+        arms=arms_by_person(options.arms, responses),
+        rng=as_generator(options.rng),  # one stream, so that comparisons get different draws
     )
-    persons = pd.concat(tables, axis=1).set_axis(people)
-    notes = [*remarks, *notes, *study.notes]
-    return Assessment(
-        persons, unpaired, tuple(notes), question, study, rows, arms, "common" in include
-    )
-
-# %% ../../nbs/study/assess.ipynb #d0cc2a7e
-def _better(given: str | None, tables: Iterable[Answers]) -> str:
-    """The good direction: as given, or as the tables were scored."""
-    if given is not None:
-        return given
-    scored = {getattr(table, "attrs", {}).get("better") for table in tables} - {None}
-    if len(scored) > 1:
-        raise InputError("The tables' scorings disagree on which scores are good. Give better=.")
-    return str(scored.pop()) if scored else "higher"
+    if options.control is not None and options.arms is None:
+        raise InputError("A control arm needs the arms, from `arms=`.")
+    # These two refuse a bad option before the work starts.
+    options.question()
+    options.extras()
+    study = prepare_study(responses, bank, forms, trusted_codes(trust))
+    if options.better is None:
+        study = replace(study, findings=(NO_DIRECTION, *study.findings))
+    return study, options
 
 
 def assess_change(
     pre_responses: Answers,
-    post_responses: Answers,
+    post_responses: Answers | ItemBank | None = None,
     bank: ItemBank | None = None,
     *,
     better: str | None = None,
@@ -192,7 +79,7 @@ def assess_change(
     rng: Seed = None,
     adjust: str | None = None,
     reference: RetestReference | str | None = None,
-    arms: ArrayLike | None = None,
+    arms: str | ArrayLike | None = None,
     control: object = None,
     include: Iterable[str] = (),
     reliability: float | None = None,
@@ -206,12 +93,13 @@ def assess_change(
     ----------
     pre_responses, post_responses : DataFrame
         Person by item, scored from 0, with nan for no answer. People are matched on the
-        index, and items on their names.
+        index, and items on their names. What `read_answers` returns for two occasions, or
+        their `Responses`, may stand for both, as in ``assess_change(answers, bank)``.
     bank : ItemBank, optional
         Known item parameters. By default they are estimated from both tables.
-    better : {"higher", "lower"}
-        Which scores are good: by default as in the scoring with which `read_answers` read the
-        tables, or else "higher". It decides only between `improved` and `worsened`.
+    better : {"higher", "lower"}, optional
+        Which scores are good: by default as in the answers' scoring. With a direction, verdicts
+        are `improved` and `worsened`, and without one `increased` and `decreased`.
     method, alternative, alpha, u, rng
         As for `change_test`. They refer to posttest minus pretest, whatever `better` is.
         A Series of `u` is matched on its index.
@@ -220,8 +108,9 @@ def assess_change(
     reference : RetestReference or "control", optional
         How untreated people change, or "control" to estimate that from the control arm.
         The verdicts then follow `p_reference`, which is the same under every `method`.
-    arms : Series, optional
-        Each person's arm. An array is taken in the order of `pre_responses`.
+    arms : Series or the name of a column, optional
+        Each person's arm: by default as read with the answers. An array is taken in the order
+        of `pre_responses`.
     control : label, optional
         The arm with which the others are compared. By default, the first in sorted order.
     include : list of {"fuzzy", "room", "classical", "common"}
@@ -245,31 +134,43 @@ def assess_change(
     >>> before = pd.DataFrame(0, index=["p1", "p2"], columns=list("abcde"))
     >>> after = before.add([1, 0], axis=0)
     >>> gb.assess_change(before, after, bank).persons["verdict"].tolist()
-    ['improved', 'no information']
+    ['increased', 'no information']
     """
-    options = _Options(
-        _better(better, [pre_responses, post_responses]),
-        method,
-        alternative,
-        alpha,
-        u,
-        rng,
-        adjust,
-        reference,
-        arms,
-        control,
-        include,
-        reliability,
-        cutoff,
+    if isinstance(post_responses, ItemBank):
+        if bank is not None:
+            raise InputError("post_responses must be answers, not a second bank.")
+        post_responses, bank = None, post_responses
+    if post_responses is None:
+        responses = Responses.of(pre_responses)
+    else:
+        tables = dict(zip(PRETEST_AND_POSTTEST, [pre_responses, post_responses], strict=True))
+        responses = _stacked(tables, better)
+    if len(responses.occasions) != 2:
+        raise InputError(
+            f"These answers hold {counted(len(responses.occasions), 'occasion')}. Give a pretest "
+            "and a posttest, or for more use assess_waves."
+        )
+    options = Options(
+        better=better,
+        method=method,
+        alternative=alternative,
+        alpha=alpha,
+        u=u,
+        rng=rng,
+        adjust=adjust,
+        reference=reference,
+        arms=arms,
+        control=control,
+        include=include,
+        reliability=reliability,
+        cutoff=cutoff,
     )
-    study = prepare(
-        {"pretest": pre_responses, "posttest": post_responses}, bank, forms, trusted(trust)
-    )
-    return _compare(study, 0, 1, options)
+    study, options = _study_and_options(responses, bank, forms, trust, options)
+    return compare_occasions(study, 0, 1, options)
 
 
 def assess_waves(
-    waves: Mapping[Any, Answers],
+    waves: Mapping[Any, Answers] | Responses,
     bank: ItemBank | None = None,
     *,
     against: str = "baseline",
@@ -281,7 +182,7 @@ def assess_waves(
 
     Parameters
     ----------
-    waves : mapping
+    waves : mapping, AnswerFile or Responses
         Each occasion's name and table of scores, in order of time.
     against : {"baseline", "previous"}
         Compare each wave with the first, or with the one before it.
@@ -297,19 +198,23 @@ def assess_waves(
     [(0, 4), (4, 8)]
     """
     check_choice("against", against, ["baseline", "previous"])
-    if not isinstance(waves, Mapping) or len({str(name) for name in waves}) < max(2, len(waves)):
-        raise InputError("Give two or more waves by name, as in {'intake': first, 'end': second}.")
     for name in options:
-        check_choice("Each option", name, [field.name for field in fields(_Options)])
-    options["better"] = _better(options.get("better"), waves.values())
-    settings, names = _Options(**options), list(waves)
-    settings = replace(settings, rng=as_generator(settings.rng))
-    study = prepare(
-        {f"wave {name}": table for name, table in waves.items()}, bank, forms, trusted(trust)
-    )
-    steps = [(0 if against == "baseline" else j - 1, j) for j in range(1, len(names))]
+        check_choice("Each option", name, [option.name for option in fields(Options)])
+    names: list[Any] = []
+    if isinstance(waves, Responses | HoldsResponses):
+        responses = Responses.of(waves)
+        names = list(responses.occasions)
+    elif isinstance(waves, Mapping) and len(waves) > 1:
+        responses = _stacked(waves, options.get("better"))
+        names = list(waves)  # as the user gave them, which may be numbers
+    if len(names) < 2:
+        raise InputError("Give two or more waves by name, as in {'intake': first, 'end': second}.")
+
+    study, settled = _study_and_options(responses, bank, forms, trust, Options(**options))
     comparisons = {}
-    for i, j in steps:
-        with located(f"From {names[i]} to {names[j]}"):
-            comparisons[names[i], names[j]] = _compare(study, i, j, settings)
-    return Waves(comparisons, study.bank, tuple(study.notes))
+    for later in range(1, len(names)):
+        earlier = 0 if against == "baseline" else later - 1
+        with located(f"From {names[earlier]} to {names[later]}"):
+            comparison = compare_occasions(study, earlier, later, settled)
+        comparisons[names[earlier], names[later]] = comparison
+    return Waves(comparisons, study.bank, study.findings)

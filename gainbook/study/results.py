@@ -9,28 +9,30 @@ __all__ = ['Assessment', 'Waves']
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..calibration.calibrate import Calibration
+from ..calibration.result import Calibration
 from ..change.conditional import ScorePairs
 from ..change.groups import common_change, common_difference
 from ..change.inference import Rule
 from ..change.means import mean_change
 from ..change.reference import RetestReference
 from ..model.bank import ItemBank
-from .extras import agreement
+from .extras import agreement_table
 from .occasions import Study
-from .verdicts import Question
-from ..support.arrays import Ints
+from .verdicts import Question, Verdict
+from ..support.arrays import Bools, Ints
 from ..support.display import Part, Parts, Shown, formatted
 from ..support.errors import InputError, counted
+from ..support.findings import Finding, as_notes
 
-# %% ../../nbs/study/results.ipynb #f37628e5
-_COLUMNS = ("n", "eta", "low", "high", "p", "p_alike")
+# %% ../../nbs/study/results.ipynb #fbd120b0
+_TEST_COLUMNS = ["eta", "low", "high", "p"]
+_FEWEST_FOR_A_MEAN = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +43,8 @@ class Assessment(Shown):
     ----------
     persons : DataFrame
         One row for each person with a row on both occasions: `pre_score`, `post_score`,
-        `eta`, `low`, `high`, `p`, `verdict`, and the columns that options add.
+        `eta`, `low`, `high`, `p`, `verdict`, and the columns that options add. They are
+        blank for someone with an answer that the bank's calibration never saw.
     bank : ItemBank
         The items on which the scores and tests rest.
     calibration : Calibration or None
@@ -50,7 +53,7 @@ class Assessment(Shown):
         After a CML calibration, `item_differences` between the occasions.
     unpaired : tuple of two Index
         The people with a row at the pretest only, and at the posttest only.
-    notes : tuple of str
+    findings : tuple of Finding
         What a reader of the verdicts should know.
 
     Examples
@@ -59,20 +62,29 @@ class Assessment(Shown):
     >>> theta = rng.normal(size=100)
     >>> before, after = (gb.simulate(bank, theta + eta, rng=rng) for eta in (0, 2))
     >>> result = gb.assess_change(before, after, bank)
-    >>> result.counts["improved"], list(result.persons)[2:6]
+    >>> result.counts["increased"], list(result.persons)[2:6]
     (46, ['eta', 'low', 'high', 'p'])
     """
 
     persons: pd.DataFrame
     unpaired: tuple[pd.Index, pd.Index]
-    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    own_findings: tuple[Finding, ...]
+    """Those on this comparison, and not on the whole study."""
+    kinds: Ints
+    """Each person's Verdict."""
     question: Question
     study: Study
-    places: tuple[Ints, Ints]
+    rows: tuple[Ints, Ints]
     """Each person's two rows in the study."""
-    arms: dict[str, ScorePairs]
+    pairs_by_arm: dict[str, ScorePairs]
     """The people with answers on both occasions, with the control first."""
-    show_common: bool
+    extras: frozenset[str]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The findings in words."""
+        return as_notes(self.findings)
 
     @property
     def bank(self) -> ItemBank:
@@ -94,30 +106,37 @@ class Assessment(Shown):
     @property
     def counts(self) -> dict[str, int]:
         """The number of people with each verdict."""
-        found = self.persons["verdict"].value_counts()
-        return {verdict: int(found.get(verdict, 0)) for verdict in self.question.words}
+        counts = np.bincount(self.kinds, minlength=len(Verdict)).tolist()
+        return dict(zip(self.question.words, counts, strict=False))
 
     @property
     def agreement(self) -> pd.DataFrame:
         """The verdicts against the usual indices. It needs ``include=["classical"]``."""
-        if "z" not in self.persons:
-            raise InputError("To compare with the usual indices, pass include=['classical'].")
-        return agreement(self.persons, self.question)
+        if "classical" not in self.extras:
+            raise InputError("To compare with the usual indices, pass `include=['classical']`.")
+        return agreement_table(self.persons, self.question)
 
     def _by_arm(
-        self, alone: Callable[[str], Sequence[float]], versus: Callable[[str, str], Sequence[float]]
+        self,
+        columns: list[str],
+        alone: Callable[[str], Sequence[float]],
+        versus: Callable[[str, str], Sequence[float]],
     ) -> pd.DataFrame:
-        control, *others = self.arms
-        jobs = {name: (partial(alone, name), [name]) for name in self.arms}
-        jobs |= {f"{x} - {control}": (partial(versus, control, x), [control, x]) for x in others}
-        rows = []
-        for job, arms in jobs.values():
-            sizes, values = [len(self.arms[name]) for name in arms], [np.nan] * 4
+        """A row for each arm, and one for each other arm less the control."""
+
+        def row(test: Callable[..., Sequence[float]], *arms: str) -> dict[str, float]:
+            sizes = [len(self.pairs_by_arm[arm]) for arm in arms]
+            figures: Sequence[float] = []
             if all(sizes):
-                with suppress(InputError):
-                    values = list(job())
-            rows.append(dict(zip(_COLUMNS, [sum(sizes), *values], strict=False)))
-        return pd.DataFrame(rows, list(jobs))
+                with suppress(InputError):  # too few people, so the row stays blank
+                    figures = test(*arms)
+            return {"n": sum(sizes), **dict(zip(columns, figures, strict=False))}
+
+        control, *others = self.pairs_by_arm
+        rows = {arm: row(alone, arm) for arm in self.pairs_by_arm}
+        rows |= {f"{arm} - {control}": row(versus, control, arm) for arm in others}
+        table = pd.DataFrame(list(rows.values()), list(rows), ["n", *columns])
+        return table.astype(dict.fromkeys(columns, float))
 
     @property
     def _group_rule(self) -> Rule:
@@ -126,64 +145,94 @@ class Assessment(Shown):
     @cached_property
     def means(self) -> pd.DataFrame:
         """The mean change of each arm, and the differences. It allows people to differ."""
-        mean, rule = cache(lambda name: mean_change(self.arms[name])), self._group_rule
+        rule = self._group_rule
+        mean_of = cache(lambda arm: mean_change(self.pairs_by_arm[arm]))
         return self._by_arm(
-            lambda a: mean(a).test(rule), lambda a, b: (mean(b) - mean(a)).test(rule)
+            _TEST_COLUMNS,
+            lambda arm: mean_of(arm).test(rule),
+            lambda control, arm: (mean_of(arm) - mean_of(control)).test(rule),
         )
 
     @cached_property
     def common(self) -> pd.DataFrame:
         """The same table for an exact common change, with `p_alike` for that assumption."""
-        arms, rule = self.arms, self._group_rule
+        rule = self._group_rule
+        pairs = self.pairs_by_arm
         return self._by_arm(
-            lambda name: astuple(common_change(arms[name], rule)),
-            lambda a, b: common_difference(arms[a], arms[b], rule),
+            [*_TEST_COLUMNS, "p_alike"],
+            lambda arm: astuple(common_change(pairs[arm], rule)),
+            lambda control, arm: common_difference(pairs[control], pairs[arm], rule),
         )
 
-    @property
-    def _has_means(self) -> bool:
-        """Whether there are enough people to show a mean."""
-        return max(map(len, self.arms.values())) >= 10 and bool(self.means["eta"].notna().any())
+    # The summary, in the pieces that the report shares
 
     @property
-    def _caveats(self) -> str:
-        blank = self.counts["no information"]
-        meaning = " 'No information' means the floor twice, the ceiling twice, or a blank occasion."
-        return self.question.caveats(len(self.persons) - blank) + meaning * bool(blank)
+    def has_means(self) -> bool:
+        largest_arm = max(map(len, self.pairs_by_arm.values()))
+        return largest_arm >= _FEWEST_FOR_A_MEAN and bool(self.means["eta"].notna().any())
 
-    def _group_parts(self) -> Parts:
-        """The tables on arms and on groups."""
-        parts, level = list[str | pd.DataFrame](), f"{100 - 100 * self.question.rule.alpha:g}%"
+    @cached_property
+    def is_assessed(self) -> Bools:
+        # By person: whether they have answers on both occasions, none of them ruled out.
+        answered = self.study.responses.answer_counts > 0
+        assessed: Bools = answered[self.rows[0]] & answered[self.rows[1]]
+        return assessed
+
+    @property
+    def assessed_counts(self) -> dict[str, int]:
+        counts = np.bincount(self.kinds[self.is_assessed], minlength=len(Verdict)).tolist()
+        return dict(zip(self.question.words, counts, strict=False))
+
+    @property
+    def caveats(self) -> str:
+        kinds = self.kinds[self.is_assessed]
+        uninformative = int(np.sum(kinds == Verdict.NO_INFORMATION))
+        sentences = [self.question.caveats(len(kinds) - uninformative)]
+        if uninformative:
+            sentences.append("'No information' means the floor twice, or the ceiling twice.")
+        if blank := int(np.sum(self.kinds[~self.is_assessed] == Verdict.NO_INFORMATION)):
+            sentences.append(
+                f"The table also lists {counted(blank, 'person', 'people')} with a blank "
+                "occasion, as having no information."
+            )
+        if withheld := int(np.sum(self.kinds == Verdict.NONE)):
+            sentences.append(
+                f"{counted(withheld, 'person', 'people')} got no verdict: see the notes."
+            )
+        return " ".join(sentences)
+
+    def group_parts(self) -> Parts:
+        parts: list[Part] = []
         if "arm" in self.persons:
-            counts = self.persons.groupby(["verdict", "arm"]).size().unstack(fill_value=0)
+            assessed = self.persons[self.is_assessed]
+            counts = assessed.groupby(["verdict", "arm"]).size().unstack(fill_value=0)
             table = pd.DataFrame(counts).reindex(self.question.words, fill_value=0)
             parts += ["Verdicts by arm:", table.rename_axis(index=None)]
-        if self._has_means:
-            parts += [
-                f"Mean change in logits, with its {level} interval:",
-                formatted(self.means, p_columns=["p"]),
-            ]
+        if self.has_means:
+            level = 100 - 100 * self.question.rule.alpha
+            parts.append(f"Mean change in logits, with its {level:g}% interval:")
+            parts.append(formatted(self.means, p_columns=["p"]))
             if self.means["eta"].isna().any():
                 parts.append("A blank row has too few scores between the extremes for a mean.")
-        if self.show_common:
-            parts += [
-                "If all changed alike, which p_alike tests:",
-                formatted(self.common, p_columns=["p", "p_alike"]),
-            ]
-        if "z" in self.persons and self.persons["z"].notna().any():
+        if "common" in self.extras:
+            parts.append("If all changed alike, which p_alike tests:")
+            parts.append(formatted(self.common, p_columns=["p", "p_alike"]))
+        if "classical" in self.extras and self.is_assessed.any():
             parts += ["The usual indices, against the verdicts:", self.agreement]
         return parts
 
-    def summary_parts(self, shared: tuple[str, ...] = ()) -> Parts:
-        """The summary, less any notes that are `shared` with other comparisons."""
+    def result_parts(self) -> Parts:
+        people = counted(int(self.is_assessed.sum()), "person", "people")
+        direction = f"; {self.question.better} scores are better" if self.question.better else ""
         return [
-            f"{counted(len(self.persons), 'person', 'people')} assessed on "
-            f"{counted(len(self.bank), 'item')}; {self.question.better} scores are better.",
-            "\n".join(f"{n:>9,} {verdict}" for verdict, n in self.counts.items()),
-            f"{self.question.asked} {self._caveats}",
-            *self._group_parts(),
-            *(note for note in self.notes if note not in shared),
+            f"{people} assessed on {counted(len(self.bank), 'item')}{direction}.",
+            "\n".join(f"{count:>9,} {word}" for word, count in self.assessed_counts.items()),
+            f"{self.question.asked} {self.caveats}",
+            *self.group_parts(),
         ]
+
+    def summary_parts(self) -> Parts:
+        return [*self.result_parts(), *self.notes]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -194,7 +243,7 @@ class Waves(Shown):
     ----------
     comparisons : dict
         An Assessment for each pair of waves (earlier, later).
-    notes : tuple of str
+    findings : tuple of Finding
         What holds for all of them.
 
     Examples
@@ -202,13 +251,18 @@ class Waves(Shown):
     >>> bank, rng = gb.fischer_forms()[0], np.random.default_rng(1)
     >>> theta = rng.normal(size=100)
     >>> waves = {week: gb.simulate(bank, theta + week / 4, rng=rng) for week in (0, 4, 8)}
-    >>> gb.assess_waves(waves, bank).counts["improved"].tolist()
+    >>> gb.assess_waves(waves, bank).counts["increased"].tolist()
     [18, 50]
     """
 
     comparisons: dict[tuple[Any, Any], Assessment]
     bank: ItemBank
-    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The findings in words."""
+        return as_notes(self.findings)
 
     @property
     def persons(self) -> pd.DataFrame:
@@ -232,7 +286,8 @@ class Waves(Shown):
         )
 
     def summary_parts(self) -> Parts:
-        parts = list[Part]()
-        for (a, b), x in self.comparisons.items():
-            parts += [f"From {a} to {b}:", *x.summary_parts(self.notes)]
+        parts: list[Part] = []
+        for (earlier, later), comparison in self.comparisons.items():
+            parts.append(f"From {earlier} to {later}:")
+            parts += [*comparison.result_parts(), *as_notes(comparison.own_findings)]
         return [*parts, "For all comparisons:", *self.notes]
