@@ -3,62 +3,102 @@
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from timing import process
+from timing import run_process
 from workloads import WORKLOADS, workload
 
 HERE = Path(__file__).parent
-# Each method's peers, the ratio to reach, the one to aim at, and how far thresholds may differ.
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method's peers and targets. A ratio is the fastest peer's time over gainbook's."""
+
+    peers: list[str]
+    least_ratio: int
+    aimed_ratio: int
+    tolerance: float  # in logits, between our thresholds and a peer's at its default settings
+
+
 METHODS = {
-    "cml": (["dexter", "psychotools", "eRm"], 3, 10, 0.001),
-    "mml": (["TAM", "mirt"], 2, 10, 0.1),
+    "cml": Method(["dexter", "psychotools", "eRm"], least_ratio=3, aimed_ratio=10, tolerance=0.001),
+    "mml": Method(["TAM", "mirt"], least_ratio=2, aimed_ratio=10, tolerance=0.1),
 }
-Programs = dict[str, tuple[list[str | Path], str]]
 
 
-def find_programs(rscripts: Sequence[str]) -> Programs:
-    """The command and the version of each program that is installed."""
+@dataclass(frozen=True)
+class Program:
+    """An installed program. Its command fits the file whose path is added to it."""
+
+    command: list[str | Path]
+    version: str
+
+
+def find_program(name: str, rscripts: Sequence[str]) -> Program | None:
+    """The program in this Python, or in the first of these Rs that has it."""
+    commands: list[list[str | Path]]
+    if name.startswith(("gainbook", "mirt")):
+        commands = [[sys.executable, HERE / "fit.py", name]]
+    else:
+        commands = [[r, HERE / "fit.R", name] for r in rscripts if shutil.which(r)]
+    for command in commands:
+        version = run_process(command).output
+        if version:
+            return Program(command, version.strip())
+    return None
+
+
+def find_programs(rscripts: Sequence[str]) -> dict[str, Program]:
+    """The programs that are installed. It names the others."""
+    ours = [f"gainbook-{method}" for method in METHODS]
+    peers = [peer for method in METHODS.values() for peer in method.peers]
     found = {}
-    for name in [
-        "gainbook-cml",
-        "gainbook-mml",
-        *(x for peers, *_ in METHODS.values() for x in peers),
-    ]:
-        in_python = name.startswith(("gainbook", "mirt"))
-        for runner in [sys.executable] if in_python else filter(shutil.which, rscripts):
-            command: list[str | Path] = [runner, HERE / ("fit.py" if in_python else "fit.R"), name]
-            if version := process(command).output:
-                found[name] = command, version.strip()
-                break
-        else:
+    for name in ours + peers:
+        program = find_program(name, rscripts)
+        if program is None:
             print(f"Not found, and left out: {name}")
+        else:
+            found[name] = program
     return found
 
 
-def rows(programs: Programs, folder: Path, limit: float) -> Iterator[dict[str, Any]]:
-    """A row for each workload, method and program. A peer's `difference` is from gainbook."""
-    for name, shape in WORKLOADS.items():
-        workload(*shape)[1].astype("Int8").to_csv(path := folder / "answers.csv", index=False)
-        for method, (peers, *_) in METHODS.items():
-            for program in filter(programs.__contains__, [f"gainbook-{method}", *peers]):
-                run = process([*programs[program][0], path], limit)
-                row: dict[str, Any] = {
-                    "work": name,
-                    "method": method,
-                    "program": program.split("-")[0],
-                }
-                if run.output is None:
-                    yield row | {"note": f"over {limit:g} s" if run.seconds >= limit else "failed"}
-                    continue
-                spent, *thresholds = map(float, run.output.split()[1:])
-                centred = np.subtract(thresholds, np.mean(thresholds))
-                if program not in peers:
-                    ours = centred
-                yield row | {
-                    "ms": 1000 * spent,
-                    "MB": run.megabytes,
-                    "difference": abs(centred - ours).max(),
-                }
+def time_fits(
+    method: str, programs: dict[str, Program], path: Path, limit: float
+) -> Iterator[dict[str, Any]]:
+    """A row for gainbook's fit, and then for each peer's. `difference` is from our thresholds."""
+    our_name = f"gainbook-{method}"
+    thresholds = {}
+    for name in [our_name, *METHODS[method].peers]:
+        if name not in programs:
+            continue
+        run = run_process([*programs[name].command, path], limit)
+        row = {"method": method, "program": name.removesuffix(f"-{method}")}
+        if run.output is None:
+            note = f"over {limit:g} s" if run.seconds >= limit else "failed"
+            yield {**row, "note": note}
+            continue
+        _version, seconds, *printed = run.output.split()
+        uncentred = np.array(printed, dtype=float)
+        thresholds[name] = uncentred - uncentred.mean()
+        ours = thresholds.get(our_name, np.nan)  # our own fit may have failed
+        yield {
+            **row,
+            "ms": 1000 * float(seconds),
+            "MB": run.megabytes,
+            "difference": abs(thresholds[name] - ours).max(),
+        }
+
+
+def rows(programs: dict[str, Program], folder: Path, limit: float) -> Iterator[dict[str, Any]]:
+    """A row for each workload, method and program."""
+    path = folder / "answers.csv"
+    for work, shape in WORKLOADS.items():
+        _, answers = workload(*shape)
+        answers.astype("Int8").to_csv(path, index=False)
+        for method in METHODS:
+            for row in time_fits(method, programs, path, limit):
+                yield {"work": work, **row}

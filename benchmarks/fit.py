@@ -8,23 +8,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from timing import seconds
+from timing import median_seconds
 
 
 def main(program: str, path: str = "") -> None:
     package, _, method = program.partition("-")
-    library, last = import_module(package), deque[Any](maxlen=1)
+    library = import_module(package)
     print(version(package))
     if not path:
         return
     answers = pd.read_csv(path)
+    latest = deque[Any](maxlen=1)  # keeping every timed fit would add to the peak memory
     if package == "gainbook":
-        spent = seconds(lambda: last.append(library.calibrate(answers, method=method)))
-        thresholds = last[0].bank.thresholds
+        spent = median_seconds(lambda: latest.append(library.calibrate(answers, method=method)))
+        thresholds = latest[0].bank.thresholds
     else:
         model = "1PL" if answers.max(axis=None) == 1 else "PCM"
-        spent = seconds(lambda: last.append(library.fit_mirt(answers, model=model)))
-        thresholds = last[0].model.parameters["difficulty" if model == "1PL" else "steps"]
+        spent = median_seconds(lambda: latest.append(library.fit_mirt(answers, model=model)))
+        thresholds = latest[0].model.parameters["difficulty" if model == "1PL" else "steps"]
     print(spent, *np.ravel(thresholds))
 
 

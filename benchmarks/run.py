@@ -8,11 +8,14 @@ for variable in ("OPENBLAS", "OMP", "MKL", "RAYON"):
 if hasattr(os, "sched_setaffinity"):  # pandas reads CSV files on as many cores as it may use
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
+import math
 import platform
 import sys
 import tempfile
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import calibration
 import click
@@ -22,48 +25,115 @@ import pandas as pd
 import wide
 
 PARTS = ("exact", "calibration", "commands", "wide")
+MOST_MEGABYTES = 3000  # for a command, so that it runs on a laptop
+MOST_SECONDS = 2  # for a job of the usual size, so that it feels interactive
+
+
+def cell_text(value: object) -> str:
+    """A number to two significant digits, or three from 10 on. A missing value is blank."""
+    if value is None:
+        return ""
+    if not isinstance(value, float):
+        return str(value)
+    if math.isnan(value):
+        return ""
+    if value >= 100:
+        rounded = float(f"{value:.3g}")
+        return f"{rounded:,.0f}"
+    if value >= 10:
+        return f"{value:.3g}"
+    return f"{value:.2g}"
 
 
 def show(title: str, table: pd.DataFrame) -> None:
-    def cell(x: object) -> str:
-        if not isinstance(x, float):
-            return "" if x is None else str(x)
-        return (
-            "" if x != x else f"{float(f'{x:.3g}'):,.0f}" if x >= 100 else f"{x:.{2 + (x >= 10)}g}"
-        )
+    alignments = ["--:" if dtype.kind in "if" else "---" for dtype in table.dtypes]
+    lines = [list(table.columns), alignments, *table.map(cell_text).to_numpy().tolist()]
+    print(f"\n### {title}\n")
+    for cells in lines:
+        print("| " + " | ".join(cells) + " |", flush=True)
 
-    rule = ["--:" if kind.kind in "if" else "---" for kind in table.dtypes]
-    lines = [list(table.columns), rule, *table.map(cell).to_numpy().tolist()]
-    print(
-        f"\n### {title}\n",
-        *("| " + " | ".join(line) + " |" for line in lines),
-        sep="\n",
-        flush=True,
-    )
+
+def beside_fastest_peer(
+    ours: "pd.Series[Any]", peers: pd.DataFrame, limit: float
+) -> dict[str, Any]:
+    """gainbook's fit beside the fastest peer's, or beside the time limit if none finished."""
+    fastest = peers.sort_values("ms").iloc[0]
+    if pd.isna(fastest["ms"]):
+        name = f"none within {limit:g} s"
+        its_ms = 1000 * limit
+    else:
+        name = fastest["program"]
+        its_ms = fastest["ms"]
+    targets = calibration.METHODS[ours["method"]]
+    return {
+        "work": f"{ours['method'].upper()}, {ours['work']}",
+        "ms": ours["ms"],
+        "MB": ours["MB"],
+        "fastest peer": name,
+        "its ms": its_ms,
+        "its MB": fastest["MB"],
+        "ratio": its_ms / ours["ms"],
+        "at least": targets.least_ratio,
+        "aim": targets.aimed_ratio,
+    }
 
 
 def against_peers(runs: pd.DataFrame, limit: float) -> tuple[pd.DataFrame, list[str]]:
-    """gainbook beside the fastest peer, or the time limit if none finished; and disagreements."""
-    rows, faults = [], []
+    """A row for each fit that has a peer, and a fault for each on which no peer agrees."""
+    rows = []
+    faults = []
     for (method, work), group in runs.groupby(["method", "work"]):
-        _, least, aim, tolerance = calibration.METHODS[str(method)]
-        ours, peers = group.iloc[0], group[1:].sort_values("ms")
+        ours = group.iloc[0]
+        peers = group.iloc[1:]
         if peers.empty:
             continue
-        best = peers.iloc[0].fillna({"ms": 1000 * limit})
-        name = best["program"] if peers["ms"].notna().any() else f"none within {limit:g} s"
-        times = {
-            "ms": ours["ms"],
-            "MB": ours["MB"],
-            "fastest peer": name,
-            "its ms": best["ms"],
-            "its MB": best["MB"],
-        }
-        goals = {"ratio": best["ms"] / ours["ms"], "at least": least, "aim": aim}
-        rows.append({"work": f"{str(method).upper()}, {work}", **times, **goals})
-        if peers["difference"].min() > tolerance:
+        rows.append(beside_fastest_peer(ours, peers, limit))
+        if peers["difference"].min() > calibration.METHODS[str(method)].tolerance:
             faults.append(f"No peer agrees on {method} {work}.")
-    return pd.DataFrame(rows, columns=None if rows else ["work", "ratio", "at least"]), faults
+    if not rows:
+        return pd.DataFrame(columns=["work", "ratio", "at least"]), faults
+    return pd.DataFrame(rows), faults
+
+
+def missed_ratios(table: pd.DataFrame) -> list[str]:
+    reached = table["ratio"] >= table["at least"]  # false for a failed run, which has no ratio
+    return [f"Missed: {work}." for work in table["work"][~reached]]
+
+
+def check_exact_tests() -> list[str]:
+    """Print this part's table and return its faults, as each `check_` function does."""
+    table = pd.DataFrame(exact_tests.rows())
+    show("Exact tests", table)
+    return missed_ratios(table)
+
+
+def check_calibration(folder: Path, rscripts: Sequence[str], limit: float) -> list[str]:
+    programs = calibration.find_programs(rscripts)
+    print("\n" + ", ".join(f"{name} {program.version}" for name, program in programs.items()))
+    runs = pd.DataFrame(calibration.rows(programs, folder, limit))
+    show("Every fit", runs)
+    table, disagreements = against_peers(runs, limit)
+    show("Calibration", table)
+    return disagreements + missed_ratios(table)
+
+
+def check_commands(folder: Path) -> list[str]:
+    table = pd.DataFrame(commands.rows(folder))
+    show("Commands", table)
+    too_slow = table["ratio"] > table["at most"]
+    too_large = table["MB"] > MOST_MEGABYTES
+    return [f"Missed: {work}." for work in table["work"][too_slow | too_large]]
+
+
+def check_wide(folder: Path) -> list[str]:
+    faults = []
+    for group in wide.GROUPS:
+        table = pd.DataFrame(wide.rows(group, folder))
+        show(group.title, table)
+        for work in table["work"][table["usual s"] > MOST_SECONDS]:
+            if work != "optimize_design":  # a search has a time budget of its own
+                faults.append(f"Over {MOST_SECONDS} s: {work}.")
+    return faults
 
 
 @click.command()
@@ -72,38 +142,20 @@ def against_peers(runs: pd.DataFrame, limit: float) -> tuple[pd.DataFrame, list[
 @click.option("--limit", default=40.0, help="Seconds after which a peer is stopped.")
 def main(parts: tuple[str, ...], rscript: tuple[str, ...], limit: float) -> None:
     """Time these parts, by default all. It fails if answers differ or a target is missed."""
-    parts, faults = parts or PARTS, list[str]()
-    libraries = ", ".join(f"{x} {version(x)}" for x in ("numpy", "scipy", "pandas"))
+    parts = parts or PARTS
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "pandas"))
     print(f"{platform.machine()}, Python {platform.python_version()}, {libraries}")
+    faults = []
     with tempfile.TemporaryDirectory() as name:
-        folder, tables = Path(name), []
+        folder = Path(name)
         if "exact" in parts:
-            tables.append(pd.DataFrame(exact_tests.rows()))
-            show("Exact tests", tables[-1])
+            faults += check_exact_tests()
         if "calibration" in parts:
-            programs = calibration.find_programs([*rscript, "Rscript"])
-            print("\n" + ", ".join(f"{name} {found[1]}" for name, found in programs.items()))
-            show("Every fit", runs := pd.DataFrame(calibration.rows(programs, folder, limit)))
-            table, faults = against_peers(runs, limit)
-            show("Calibration", table)
-            tables.append(table)
-        for table in tables:
-            faults += [
-                f"Missed: {x}." for x in table["work"][~(table["ratio"] >= table["at least"])]
-            ]
+            faults += check_calibration(folder, [*rscript, "Rscript"], limit)
         if "commands" in parts:
-            show("Commands", table := pd.DataFrame(commands.rows(folder)))
-            faults += [
-                f"Missed: {x}."
-                for x in table["work"][(table["ratio"] > table["at most"]) | (table["MB"] > 3000)]
-            ]
-        for group in wide.GROUPS if "wide" in parts else ():
-            show(str(group.__doc__), table := pd.DataFrame(wide.rows(group, folder)))
-            faults += [
-                f"Over 2 s: {x}."
-                for x in table["work"][table["usual s"] > 2]
-                if x != "optimize_design"
-            ]
+            faults += check_commands(folder)
+        if "wide" in parts:
+            faults += check_wide(folder)
     sys.exit("\n".join(faults) or None)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 
-def seconds(job: Callable[[], object], budget: float = 1.0) -> float:
+def median_seconds(job: Callable[[], object], budget: float = 1.0) -> float:
     """The median time of as many calls as fit the budget. The first of several is not counted."""
     times: list[float] = []
     while sum(times) < budget:
@@ -23,11 +23,11 @@ def seconds(job: Callable[[], object], budget: float = 1.0) -> float:
     return median(times[1:] or times)
 
 
-def allocated(job: Callable[[], object]) -> float:
+def peak_megabytes(job: Callable[[], object]) -> float:
     """The most megabytes that a call holds at once."""
     tracemalloc.start()
     job()
-    peak = tracemalloc.get_traced_memory()[1]
+    _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak / 2**20
 
@@ -41,23 +41,26 @@ class Finished:
     output: str | None
 
 
-def process(command: Sequence[str | Path], limit: float = 600, cwd: Path | None = None) -> Finished:
+def run_process(
+    command: Sequence[str | Path], limit: float = 600, cwd: Path | None = None
+) -> Finished:
     """Run a command from a small process, since a child starts with its parent's peak memory."""
     launch = [sys.executable, __file__, str(limit), *command]
     return Finished(*json.loads(subprocess.check_output(launch, cwd=cwd)))
 
 
 def _launch(limit: str, *command: str) -> None:
-    start, output = time.perf_counter(), None
+    """Run the command, and print the fields of `Finished` as JSON."""
+    output = None
+    start = time.perf_counter()
     with suppress(subprocess.SubprocessError):
         output = subprocess.run(
             command, capture_output=True, text=True, timeout=float(limit), check=True
         ).stdout
-    spent, peak = (
-        time.perf_counter() - start,
-        resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss,
-    )
-    print(json.dumps([spent, peak / (2**20 if sys.platform == "darwin" else 2**10), output]))
+    spent = time.perf_counter() - start
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    units_per_megabyte = 2**20 if sys.platform == "darwin" else 2**10  # bytes, or kilobytes
+    print(json.dumps([spent, peak / units_per_megabyte, output]))
 
 
 if __name__ == "__main__":

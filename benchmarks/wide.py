@@ -4,14 +4,16 @@ A job is Python or a command. It is set up for a factor of 1 and then of 10 on i
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyreadstat
-from commands import CHANGE, gainbook
-from timing import seconds
+from commands import TRIAL_OPTIONS, run_gainbook
+from timing import median_seconds
 from workloads import random_bank, stacked, trial, workload
 
 import gainbook as gb
@@ -19,21 +21,32 @@ import gainbook as gb
 Job = Callable[[], object] | str
 Jobs = dict[str, Job]
 
+# Each factor on the size, and the number of runs of a command, of which the fastest counts.
+COMMAND_RUNS = {1: 3, 10: 1}
 
-def tables(factor: int, folder: Path) -> Jobs:
-    """A form with a maximum score of 48, or of 480, which has a hundred times the pairs."""
-    form, pool = random_bank(16 * factor, 4), random_bank(40, 4)
+
+@dataclass(frozen=True)
+class Group:
+    """Jobs that share their inputs. `set_up` takes the factor and a folder for files."""
+
+    title: str
+    set_up: Callable[[int, Path], Jobs]
+
+
+def table_jobs(factor: int, folder: Path) -> Jobs:
+    form = random_bank(16 * factor, 4)
     form.to_csv(folder / "form.csv")
-    theta, eta = np.linspace(-3, 3, 100), np.c_[[0, 0.5, 1, 2]]
-    methods = ("clopper-pearson", "mid-p", "blaker", "randomized")
+    pool = random_bank(40, 4)
+    theta = np.linspace(-3, 3, 100)
+    eta = np.c_[[0, 0.5, 1, 2]]
     return {
         **{
-            f"significance_table, {m}": partial(gb.significance_table, form, method=m)
-            for m in methods
+            f"significance_table, {method}": partial(gb.significance_table, form, method=method)
+            for method in ("clopper-pearson", "mid-p", "blaker", "randomized")
         },
         **{
-            f"power curves, {m}": partial(gb.power, theta, eta, form, method=m)
-            for m in methods[::3]
+            f"power curves, {method}": partial(gb.power, theta, eta, form, method=method)
+            for method in ("clopper-pearson", "randomized")
         },
         "detectable_change": partial(gb.detectable_change, form),
         "choose_posttest, 10 of 40 items": partial(
@@ -46,21 +59,31 @@ def tables(factor: int, folder: Path) -> Jobs:
     }
 
 
-def people(factor: int, folder: Path) -> Jobs:
-    """10,000 or 100,000 people, twice, on 12 items of five categories, with 2% missing."""
-    bank, n = random_bank(12, 5), 10_000 * factor
-    waves, arms = trial(n, bank, 0.02), np.resize(["a", "b"], n)
-    (before, after), (r1, r2) = waves.values(), (x.sum(axis=1) for x in trial(n, bank).values())
-    test, assess = partial(gb.change_test, r1, r2, bank), partial(gb.assess_change, before, after)
-    result, table = assess(bank), stacked(waves)
-    bank.to_csv(folder / "bank.csv")
+def write_trial(waves: dict[str, pd.DataFrame], folder: Path) -> None:
+    """Write the answers in each format and shape."""
+    table = stacked(waves)
+    side_by_side = waves["pre"].join(waves["post"], lsuffix="_pre", rsuffix="_post")
     gb.write_table(table, folder / "a.csv")
     gb.write_table(table, folder / "a.xlsx")
     gb.write_table(table.melt(["id", "time"]), folder / "long.csv")
-    gb.write_table(before.join(after, lsuffix="_pre", rsuffix="_post"), folder / "wide.csv")
+    gb.write_table(side_by_side, folder / "wide.csv")
     pyreadstat.write_sav(table, folder / "a.sav")
     table.to_stata(folder / "a.dta")
     table.to_parquet(folder / "a.parquet")
+
+
+def people_jobs(factor: int, folder: Path) -> Jobs:
+    people = 10_000 * factor
+    bank = random_bank(12, 5)
+    bank.to_csv(folder / "bank.csv")
+    waves = trial(people, bank, missing=0.02)
+    write_trial(waves, folder)
+    arms = np.resize(["a", "b"], people)
+    r1, r2 = (complete.sum(axis=1) for complete in trial(people, bank).values())
+
+    test = partial(gb.change_test, r1, r2, bank)
+    assess = partial(gb.assess_change, waves["pre"], waves["post"])
+    result = assess(bank)
     read = partial(gb.read_answers, person="id", items="q*", time="time", occasions=["pre", "post"])
     return {
         "change_test, blaker": partial(test, method="blaker"),
@@ -77,30 +100,34 @@ def people(factor: int, folder: Path) -> Jobs:
         "assess_change, every extra, printed": lambda: str(
             assess(bank, include=["fuzzy", "room", "classical", "common"])
         ),
-        "simulate": partial(gb.simulate, bank, np.zeros(n)),
+        "simulate": partial(gb.simulate, bank, np.zeros(people)),
         **{
-            f"read_answers, {x}": partial(read, folder / f"a{x}")
-            for x in (".csv", ".xlsx", ".sav", ".dta", ".parquet")
+            f"read_answers, {ending}": partial(read, folder / f"a{ending}")
+            for ending in (".csv", ".xlsx", ".sav", ".dta", ".parquet")
         },
         "read_answers, side by side": partial(read, folder / "wide.csv", time=None),
         "read_answers, one row an answer": partial(
             read, folder / "long.csv", item_column="variable", answer_column="value"
         ),
         **{
-            f"write_table, {x}": partial(gb.write_table, result.persons, folder / f"out{x}")
-            for x in (".csv", ".xlsx", ".tex")
+            f"write_table, {ending}": partial(
+                gb.write_table, result.persons, folder / f"out{ending}"
+            )
+            for ending in (".csv", ".xlsx", ".tex")
         },
         "change_report": lambda: gb.change_report(assess(bank)),
-        "change": f"change a.csv {CHANGE}",
-        "change, from .xlsx to .xlsx": f"change a.xlsx {CHANGE} --bank bank.csv --out v.xlsx",
-        "change --report": f"change a.csv {CHANGE} --bank bank.csv --report page.html",
+        "change": f"change a.csv {TRIAL_OPTIONS}",
+        "change, from .xlsx to .xlsx": (
+            f"change a.xlsx {TRIAL_OPTIONS} --bank bank.csv --out v.xlsx"
+        ),
+        "change --report": f"change a.csv {TRIAL_OPTIONS} --bank bank.csv --report page.html",
     }
 
 
-def items(factor: int, folder: Path) -> Jobs:
-    """2,000 or 20,000 people on 25 items of five categories, with 5% missing at random."""
-    bank, answers = workload(2000 * factor, 25, 5, 0.05)
-    fit, halves = gb.calibrate(answers), np.arange(len(answers)) % 2
+def item_jobs(factor: int, folder: Path) -> Jobs:
+    bank, answers = workload(people=2000 * factor, items=25, categories=5, missing=0.05)
+    fit = gb.calibrate(answers)
+    halves = np.arange(len(answers)) % 2
     gb.write_table(answers, folder / "items.csv")
     return {
         "calibrate, CML": partial(gb.calibrate, answers),
@@ -120,8 +147,7 @@ def items(factor: int, folder: Path) -> Jobs:
     }
 
 
-def designs(factor: int, folder: Path) -> Jobs:
-    """60 or 600 items of three categories, in 12 or 120 booklets of ten."""
+def design_jobs(factor: int, folder: Path) -> Jobs:
     bank = random_bank(60 * factor, 3)
     design = gb.Design.block_interlaced(bank.items, 5).with_persons(200)
     bank.to_csv(folder / "pool.csv")
@@ -133,8 +159,8 @@ def designs(factor: int, folder: Path) -> Jobs:
     )
     return {
         **{
-            f"information, {m.upper()}": partial(gb.information, design, bank, method=m)
-            for m in ("cml", "mml")
+            f"information, {method.upper()}": partial(gb.information, design, bank, method=method)
+            for method in ("cml", "mml")
         },
         "diagnose_design": partial(gb.diagnose_design, design),
         "Design.balanced_blocks, 13 blocks by 4": partial(
@@ -149,20 +175,32 @@ def designs(factor: int, folder: Path) -> Jobs:
     }
 
 
-GROUPS = [tables, people, items, designs]
+GROUPS = [
+    Group(
+        "A form with a maximum score of 48, or of 480, which has a hundred times the pairs.",
+        table_jobs,
+    ),
+    Group(
+        "10,000 or 100,000 people, twice, on 12 items of five categories, with 2% missing.",
+        people_jobs,
+    ),
+    Group(
+        "2,000 or 20,000 people on 25 items of five categories, with 5% missing at random.",
+        item_jobs,
+    ),
+    Group("60 or 600 items of three categories, in 12 or 120 booklets of ten.", design_jobs),
+]
 
 
-def rows(group: Callable[[int, Path], Jobs], folder: Path) -> Iterator[dict[str, Any]]:
+def rows(group: Group, folder: Path) -> Iterator[dict[str, Any]]:
     times: dict[str, list[float]] = {}
-    for factor in (1, 10):
-        for name, job in group(factor, folder).items():
+    for factor, runs in COMMAND_RUNS.items():
+        for name, job in group.set_up(factor, folder).items():
             if isinstance(job, str):
-                name, spent = (
-                    f"gainbook {name}",
-                    min(gainbook(job, folder).seconds for _ in range(3 - factor // 5)),
-                )
+                name = f"gainbook {name}"
+                spent = min(run_gainbook(job, folder).seconds for _ in range(runs))
             else:
-                spent = seconds(job, 0.5)
+                spent = median_seconds(job, budget=0.5)
             times.setdefault(name, []).append(spent)
     for name, (usual, tenfold) in times.items():
         yield {"work": name, "usual s": usual, "tenfold s": tenfold, "growth": tenfold / usual}

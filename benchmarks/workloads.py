@@ -1,44 +1,72 @@
 """Simulated banks and answers."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 import gainbook as gb
 
-# people, items, categories, share missing, booklets
+
+class Shape(NamedTuple):
+    """The arguments of `workload`."""
+
+    people: int
+    items: int
+    categories: int
+    missing: float = 0.0
+    booklets: int = 1
+
+
 WORKLOADS = {
-    "W1": (1_000, 20, 2, 0.0, 1),
-    "W2": (100_000, 60, 2, 0.0, 1),
-    "W3": (5_000, 30, 5, 0.0, 1),
-    "W4": (100_000, 40, 4, 0.0, 1),
-    "W5": (50_000, 200, 2, 0.0, 20),
-    "W6": (2_000, 30, 2, 0.1, 1),
-    "W7": (5_000, 500, 2, 0.0, 1),
+    "W1": Shape(people=1_000, items=20, categories=2),
+    "W2": Shape(people=100_000, items=60, categories=2),
+    "W3": Shape(people=5_000, items=30, categories=5),
+    "W4": Shape(people=100_000, items=40, categories=4),
+    "W5": Shape(people=50_000, items=200, categories=2, booklets=20),
+    "W6": Shape(people=2_000, items=30, categories=2, missing=0.1),
+    "W7": Shape(people=5_000, items=500, categories=2),
 }
 
 
 def random_bank(items: int, categories: int) -> gb.ItemBank:
     """Centred items: Rasch ones from U(-2, 2), and others from U(-1, 1) with steps from -1 to 1."""
-    rng, steps = np.random.default_rng(0), categories - 1
+    rng = np.random.default_rng(0)
+    steps = categories - 1
     thresholds = rng.uniform(-2, 2, (items, 1))
     if steps > 1:
-        thresholds = thresholds / 2 + np.linspace(-1, 1, steps) + rng.normal(0, 0.2, (items, steps))
-    return gb.ItemBank.from_thresholds(
-        {f"q{i}": x for i, x in enumerate(thresholds - thresholds.mean())}
-    )
+        noise = rng.normal(0, 0.2, (items, steps))
+        thresholds = thresholds / 2 + np.linspace(-1, 1, steps) + noise
+    centred = thresholds - thresholds.mean()
+    return gb.ItemBank.from_thresholds({f"q{i}": row for i, row in enumerate(centred)})
+
+
+def with_missing(answers: pd.DataFrame, share: float, rng: np.random.Generator) -> pd.DataFrame:
+    """The answers with this share of them missing at random."""
+    if not share:
+        return answers
+    return answers.mask(rng.random(answers.shape) < share)
+
+
+def in_chained_booklets(answers: pd.DataFrame, booklets: int) -> pd.DataFrame:
+    """People get the booklets in turn. Each holds two neighbouring blocks from a ring of blocks."""
+    people, items = answers.shape
+    booklet = np.arange(people)[:, None] % booklets
+    first_item = booklet * (items // booklets)
+    place_in_booklet = (np.arange(items) - first_item) % items
+    return answers.mask(place_in_booklet >= 2 * items // booklets)
 
 
 def workload(
     people: int, items: int, categories: int, missing: float = 0.0, booklets: int = 1
 ) -> tuple[gb.ItemBank, pd.DataFrame]:
-    """A bank, and answers to it from a standard normal population. Booklets form a chain."""
-    rng, bank = np.random.default_rng(1), random_bank(items, categories)
+    """A bank, and answers to it from a standard normal population. `missing` is a share."""
+    rng = np.random.default_rng(1)
+    bank = random_bank(items, categories)
     answers = gb.simulate(bank, rng.normal(size=people), rng=rng)
-    if missing:
-        answers = answers.mask(rng.random(answers.shape) < missing)
+    answers = with_missing(answers, missing, rng)
     if booklets > 1:
-        start = np.arange(people)[:, None] % booklets * (items // booklets)
-        answers = answers.mask((np.arange(items) - start) % items >= 2 * items // booklets)
+        answers = in_chained_booklets(answers, booklets)
     return bank, answers
 
 
@@ -47,8 +75,8 @@ def trial(people: int, bank: gb.ItemBank, missing: float = 0.0) -> dict[str, pd.
     rng = np.random.default_rng(2)
     theta = pd.Series(rng.normal(size=people), pd.RangeIndex(1, people + 1, name="id"))
     levels = {"pre": theta, "post": theta + rng.normal(0.5, 0.5, people)}
-    tables = {name: gb.simulate(bank, x, rng=rng) for name, x in levels.items()}
-    return {k: x.mask(rng.random(x.shape) < missing) if missing else x for k, x in tables.items()}
+    complete = {time: gb.simulate(bank, level, rng=rng) for time, level in levels.items()}
+    return {time: with_missing(answers, missing, rng) for time, answers in complete.items()}
 
 
 def stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
