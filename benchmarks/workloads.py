@@ -26,6 +26,7 @@ WORKLOADS = {
     "W5": Shape(people=50_000, items=200, categories=2, booklets=20),
     "W6": Shape(people=2_000, items=30, categories=2, missing=0.1),
     "W7": Shape(people=5_000, items=500, categories=2),
+    "W8": Shape(people=8_000, items=22, categories=5),
 }
 
 
