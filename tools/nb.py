@@ -17,11 +17,11 @@ BIN = Path(sys.executable).parent
 KERNEL = {"kernelspec": {"display_name": "python3", "language": "python", "name": "python3"}}
 
 
-def draft(notebook: Path) -> Path:
+def draft_path(notebook: Path) -> Path:
     return (".drafts" / notebook).with_suffix(".py")
 
 
-def call(tool: str, *arguments: str | Path, cwd: Path | None = None) -> None:
+def run_tool(tool: str, *arguments: str | Path, cwd: Path | None = None) -> None:
     if subprocess.run([BIN / tool, *arguments], cwd=cwd, check=False).returncode:
         sys.exit(f"{tool} failed on {' '.join(map(str, arguments))}")
 
@@ -31,34 +31,35 @@ def pull(notebook: Path) -> None:
     book.metadata = {"jupytext": {"notebook_metadata_filter": "-all"}}
     for cell in book.cells:
         cell.metadata = {"cell_marker": 'r"""\n,\n"""'} if cell.cell_type == "markdown" else {}
-    draft(notebook).parent.mkdir(parents=True, exist_ok=True)
-    jupytext.write(book, draft(notebook), fmt="py:percent")
-    print(draft(notebook))
+    draft_path(notebook).parent.mkdir(parents=True, exist_ok=True)
+    jupytext.write(book, draft_path(notebook), fmt="py:percent")
+    print(draft_path(notebook))
 
 
 def push(notebook: Path) -> None:
-    call("ruff", "format", "--quiet", draft(notebook))
-    book = jupytext.read(draft(notebook), fmt="py:percent")
+    run_tool("ruff", "format", "--quiet", draft_path(notebook))
+    book = jupytext.read(draft_path(notebook), fmt="py:percent")
     book.metadata = KERNEL
     taken: set[str] = set()
     for cell in book.cells:
         # An id made from the text leaves untouched cells out of the diff.
-        name = cell.source
-        while name in taken:
-            name += "+"
-        taken.add(name)
-        cell.id, cell.metadata = hashlib.sha256(name.encode()).hexdigest()[:8], {}
+        text = cell.source
+        while text in taken:  # equal cells still need ids of their own
+            text += "+"
+        taken.add(text)
+        cell.id = hashlib.sha256(text.encode()).hexdigest()[:8]
+        cell.metadata = {}
     notebook.parent.mkdir(parents=True, exist_ok=True)
     jupytext.write(book, notebook)
 
 
 def run(notebooks: list[Path]) -> None:
     os.environ["COLUMNS"] = "140"  # so that pandas does not cut the stored tables short
-    call("nbdev_export")
+    run_tool("nbdev_export")
     for notebook in notebooks:
         path = notebook.resolve()  # a tutorial changes its working folder
-        call("exec_nb", path, "--dest", path, "--exc_stop", cwd=notebook.parent)
-        call("nbdev_clean", "--fname", notebook)
+        run_tool("exec_nb", path, "--dest", path, "--exc_stop", cwd=notebook.parent)
+        run_tool("nbdev_clean", "--fname", notebook)
 
 
 def main(verb: str = "", *names: str) -> None:

@@ -31,15 +31,21 @@ SECTIONS = {
     "Files": ("files",),
     "Pictures and reports": ("report",),
 }
+CALL_WIDTH = 88  # characters of a call that fit on a line of the page
 
 
 def prose(text: str | None) -> str:
     """A docstring's text as Markdown, with public names linked."""
-    text = (text or "").replace("``", "`")
-    return re.sub(r"`(\w+)`", lambda m: link(m[1]) if m[1] in gb.__all__ else m[0], text)
+
+    def linked_if_public(code: re.Match[str]) -> str:
+        return link(code[1]) if code[1] in gb.__all__ else code[0]
+
+    markdown = (text or "").replace("``", "`")
+    return re.sub(r"`(\w+)`", linked_if_public, markdown)
 
 
 def anchor(name: str) -> str:
+    """A class has a prefix, since its name in lower case may be a function's."""
     return f"class-{name.lower()}" if name[0].isupper() else name
 
 
@@ -54,113 +60,170 @@ def signature(name: str, function: Any) -> str:
     return name + str(inspect.Signature(bare))
 
 
-def members(kind: type) -> Iterator[str]:
+def definition(term: str, text: str | None) -> str:
+    """An entry of a Pandoc definition list."""
+    body = indent(prose(text), "    ").strip()
+    return f"{term}\n:   {body}"
+
+
+def member_definitions(kind: type) -> Iterator[str]:
     """A class's documented methods and properties."""
     for name, member in vars(kind).items():
-        function = getattr(member, "__func__", member)
-        is_value = isinstance(member, property | cached_property)
-        if name[0] != "_" and (is_value or inspect.isfunction(function)) and member.__doc__:
-            owner = kind.__name__ if isinstance(member, classmethod) else ""
-            call = name if is_value else signature(name, getattr(kind, name))
-            yield definition(f"`{owner}.{call}`", " ".join(member.__doc__.split()))
+        if name.startswith("_") or not member.__doc__:
+            continue
+        function = getattr(member, "__func__", member)  # unwraps a class or static method
+        if isinstance(member, property | cached_property):
+            call = name
+        elif inspect.isfunction(function):
+            call = signature(name, getattr(kind, name))
+        else:
+            continue
+        owner = kind.__name__ if isinstance(member, classmethod) else ""
+        yield definition(f"`{owner}.{call}`", " ".join(member.__doc__.split()))
 
 
-def definition(term: str, text: str | None) -> str:
-    return f"{term}\n:   {indent(prose(text), '    ').strip()}"
+def docstring_definitions(docstring: docstring_parser.Docstring) -> Iterator[str]:
+    """The parameters or attributes, the result and the errors."""
+    for parameter in docstring.params:
+        dot = "." if parameter.args[0] == "attribute" else ""
+        term = f"`{dot}{parameter.arg_name}`"
+        if parameter.type_name:
+            optional = ", optional" if parameter.is_optional else ""
+            term += f" ({parameter.type_name}{optional})"
+        yield definition(term, parameter.description)
+    if docstring.returns:
+        result_type = prose(f"`{docstring.returns.type_name}`")
+        yield definition(f"Returns {result_type}", docstring.returns.description)
+    for error in docstring.raises:
+        yield definition(f"Raises {link(str(error.type_name))}", error.description)
+
+
+def call_block(name: str) -> str:
+    """A public name's signature as a block of code, broken after commas."""
+    call = signature(f"gb.{name}", getattr(gb, name))
+    lines = re.findall(rf".{{1,{CALL_WIDTH}}}(?:, |\)$)", call)
+    code = "\n    ".join(line.rstrip() for line in lines)
+    return f"```python\n{code}\n```"
+
+
+def example_block(text: str) -> str:
+    """A docstring's examples as a block of code, with what they print as comments."""
+    code = ""
+    for example in doctest.DocTestParser().get_examples(text):
+        printed = example.want.replace("<BLANKLINE>\n", "")
+        code += example.source + indent(printed, "# ")
+    return f"```python\n{code}```"
 
 
 def entry(name: str) -> Iterator[str]:
+    """The paragraphs on a public name."""
     thing = getattr(gb, name)
     text = inspect.getdoc(thing) or ""
-    parsed = docstring_parser.parse(text, docstring_parser.DocstringStyle.NUMPYDOC)
+    docstring = docstring_parser.parse(text, docstring_parser.DocstringStyle.NUMPYDOC)
     yield f"### {name} {{#{anchor(name)}}}"
-    if not inspect.isclass(thing) or any(p.args[0] == "param" for p in parsed.params):
-        call = signature(f"gb.{name}", thing)
-        lines = re.findall(r".{1,88}(?:, |\)$)", call)
-        yield "```python\n" + "\n    ".join(map(str.rstrip, lines)) + "\n```"
+
+    # A class with attributes but no parameters is a result, which users do not call.
+    has_parameters = any(parameter.args[0] == "param" for parameter in docstring.params)
+    if has_parameters or not inspect.isclass(thing):
+        yield call_block(name)
     yield prose(text.partition("\n\n")[0])
-    if parsed.long_description:
-        yield prose(parsed.long_description)
-    for p in parsed.params:
-        term = f"`{'.' * (p.args[0] == 'attribute')}{p.arg_name}`"
-        kind = f" ({p.type_name}{', optional' * bool(p.is_optional)})" if p.type_name else ""
-        yield definition(term + kind, p.description)
-    if parsed.returns:
-        yield definition(
-            f"Returns {prose(f'`{parsed.returns.type_name}`')}", parsed.returns.description
-        )
-    yield from (
-        definition(f"Raises {link(str(x.type_name))}", x.description) for x in parsed.raises
-    )
-    yield from members(thing) if inspect.isclass(thing) else ()
-    code = "".join(
-        x.source + indent(x.want.replace("<BLANKLINE>\n", ""), "# ")
-        for x in doctest.DocTestParser().get_examples(text)
-    )
-    yield f"```python\n{code}```"
+    if docstring.long_description:
+        yield prose(docstring.long_description)
+    yield from docstring_definitions(docstring)
+    if inspect.isclass(thing):
+        yield from member_definitions(thing)
+    yield example_block(text)
+
     source = thing.__module__.removeprefix("gainbook.").replace(".", "/")
     yield f"[Chapter and source](../{source}.ipynb)"
 
 
+def subpackage(name: str) -> str:
+    module: str = getattr(gb, name).__module__
+    return module.split(".")[1]
+
+
+def purpose(name: str) -> str:
+    """The first sentence of a public name's docstring."""
+    first_line = inspect.cleandoc(getattr(gb, name).__doc__).split("\n")[0]
+    return first_line.split(". ")[0].rstrip(".") + "."
+
+
 def interface() -> Iterator[str]:
+    """The paragraphs of the page on the public names."""
     for title, packages in SECTIONS.items():
-        names = [n for n in gb.__all__ if getattr(gb, n).__module__.split(".")[1] in packages]
+        names = [name for name in gb.__all__ if subpackage(name) in packages]
         names.sort(key=str.lower)
-        summaries = (inspect.cleandoc(getattr(gb, n).__doc__).split("\n")[0] for n in names)
-        rows = [
-            f"| {link(n)} | {x.split('. ')[0].rstrip('.')}. |"
-            for n, x in zip(names, summaries, strict=True)
-        ]
-        yield f"## {title}\n\n| Name | Purpose |\n|---|-------|\n" + "\n".join(rows)
+        rows = [f"| {link(name)} | {purpose(name)} |" for name in names]
+        yield f"## {title}"
+        yield "| Name | Purpose |\n|---|-------|\n" + "\n".join(rows)
         for name in names:
             yield from entry(name)
 
 
+def flags_as_code(text: str) -> str:
+    return re.sub(r"(?<![`\w-])--[a-z-]+", r"`\g<0>`", text)
+
+
+def option_row(usage: str, help_text: str) -> str:
+    """A table row from the two columns that click prints, such as `--model [pcm|rsm]` and help."""
+    flags = usage.split(" [")[0].replace(" / ", "`, `")
+    meaning = " ".join(help_text.split())
+    choices = re.search(r" \[(.*)\]", usage)
+    if choices:
+        listed = ", ".join(f"`{choice}`" for choice in choices[1].split("|"))
+        meaning += f" One of {listed}."
+    meaning = flags_as_code(meaning)
+    # click ends the help with "[default: 5; x>=0]". The default moves to a last sentence.
+    meaning = re.sub(r" \[default: ([^];]*)[^]]*\](.*)", r"\2 By default, `\1`.", meaning)
+    meaning = re.sub(r"\[(required|x>=0)\]", r"(\1)", meaning)
+    return f"| `{flags}` | {meaning} |"
+
+
+def option_table(context: click.Context) -> str:
+    rows = []
+    for parameter in context.command.params:
+        record = parameter.get_help_record(context)
+        if record and isinstance(parameter, click.Option):
+            rows.append(option_row(*record))
+    return "| Option | Meaning |\n|---|-----|\n" + "\n".join(rows)
+
+
 def command_line(command: click.Command = commands, name: str = "gainbook") -> Iterator[str]:
+    """The paragraphs on a command, or on each command of a group."""
     if isinstance(command, click.Group):
         for word, inner in command.commands.items():
             yield from command_line(inner, f"{name} {word}")
         return
     context = click.Context(command, show_default=True)
-    yield f"## {name}\n\n```sh\n{name} {' '.join(command.collect_usage_pieces(context))}\n```"
-    yield re.sub("--[a-z-]+", r"`\g<0>`", inspect.cleandoc(command.help or ""))
-    records = filter(
-        None, (p.get_help_record(context) for p in command.params if isinstance(p, click.Option))
-    )
-    rows = [
-        f"| `{flag.split(' [')[0].replace(' / ', '`, `')}` | {' '.join(text.split())}"
-        + "".join(f" One of `{'`, `'.join(x.split('|'))}`." for x in re.findall(r" \[(.*)\]", flag))
-        + " |"
-        for flag, text in records
-    ]
-    rows = [re.sub(r"(?<![`\w-])--[a-z-]+", r"`\g<0>`", row) for row in rows]
-    table = re.sub(
-        r" \[default: ([^];]*)[^]]*\](.*) \|", r"\2 By default, `\1`. |", "\n".join(rows)
-    )
-    yield "| Option | Meaning |\n|---|-----|\n" + re.sub(r"\[(required|x>=0)\]", r"(\1)", table)
+    usage = " ".join(command.collect_usage_pieces(context))
+    yield f"## {name}"
+    yield f"```sh\n{name} {usage}\n```"
+    yield flags_as_code(inspect.cleandoc(command.help or ""))
+    yield option_table(context)
+
+
+def rewritten_page(page: Path, paragraphs: Iterator[str]) -> str:
+    """The page's own text, the marker, and these paragraphs."""
+    own_text = page.read_text("utf-8").partition(MARKER)[0]
+    return own_text + MARKER + "\n" + "\n\n".join(paragraphs) + "\n"
 
 
 def pages() -> dict[Path, str]:
     """Each page as it should be."""
     parts = {PAGES / "interface.md": interface(), PAGES / "command-line.md": command_line()}
-    return {
-        page: page.read_text("utf-8").partition(MARKER)[0]
-        + MARKER
-        + "\n"
-        + "\n\n".join(rest)
-        + "\n"
-        for page, rest in parts.items()
-    }
+    return {page: rewritten_page(page, paragraphs) for page, paragraphs in parts.items()}
 
 
-def picture() -> bytes:
+def front_picture() -> bytes:
     """The front page's figure, which the README shows."""
     cells = json.loads(PAGES.with_name("index.ipynb").read_text("utf-8"))["cells"]
     shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
-    return next(base64.b64decode("".join(x["image/png"])) for x in shown if "image/png" in x)
+    encoded = next(data["image/png"] for data in shown if "image/png" in data)
+    return base64.b64decode("".join(encoded))
 
 
 if __name__ == "__main__":
     for path, contents in pages().items():
         path.write_text(contents, "utf-8")
-    PAGES.with_name("front.png").write_bytes(picture())
+    PAGES.with_name("front.png").write_bytes(front_picture())
