@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ['blaker_p', 'blaker_limits']
 
-# %% ../../nbs/change/blaker.ipynb #329f6803
+# %% ../../nbs/change/blaker.ipynb #03d2083e
+from typing import NamedTuple
+
 import numpy as np
 
 from .conditional import Splits
@@ -14,68 +16,111 @@ from .tails import tail_limits
 from ..support.arrays import Bools, Floats, Ints
 from ..support.roots import find_roots
 
-# %% ../../nbs/change/blaker.ipynb #d0869f0c
-def _tails(splits: Splits, eta: Floats, rows: Ints, count: Ints) -> tuple[Floats, Floats]:
-    """G and the tail of the `count` lowest columns, and their slopes in eta: each (2, pair)."""
+# %% ../../nbs/change/blaker.ipynb #3119521b
+_SMALLEST_TAIL = 1e-308  # stands in for a tail of 0, so that it has a logarithm
+_NEGLIGIBLE_TAIL = 1e-290  # too near that floor for the search for its jump to be trusted
+
+
+class _Tail(NamedTuple):
+    """The probability of a tail, for each pair, and its derivative in eta."""
+
+    mass: Floats
+    slope: Floats
+
+
+def _tails(splits: Splits, eta: Floats, rows: Ints, width: Ints) -> tuple[_Tail, _Tail]:
+    """G, and the opposite tail F that is made of the `width` lowest columns."""
     p = splits.weights(eta, rows)
     p /= p.sum(axis=1, keepdims=True)
-    lever = p * (splits.d - (p @ splits.d)[:, None])
-    masks = [splits.d >= 0, np.arange(len(splits.d)) < count[:, None]]
-    mass, slope = (np.array([(x * mask).sum(axis=1) for mask in masks]) for x in (p, lever))
-    return np.maximum(mass, 1e-308), slope
+    mean = p @ splits.d
+    slopes = p * (splits.d - mean[:, None])
+
+    def tail(columns: Bools) -> _Tail:
+        mass = (p * columns).sum(axis=1)
+        slope = (slopes * columns).sum(axis=1)
+        return _Tail(np.maximum(mass, _SMALLEST_TAIL), slope)
+
+    return tail(splits.d >= 0), tail(np.arange(len(splits.d)) < width[:, None])
 
 
-def _meeting(mass: Floats, slope: Floats) -> tuple[Floats, Floats]:
-    """The equation G = F, and its Newton step."""
-    value = np.log(mass[0] / mass[1])
-    return value, value / (slope[0] / mass[0] - slope[1] / mass[1])
+def _jump_equation(observed: _Tail, opposite: _Tail) -> tuple[Floats, Floats]:
+    """log(G / F), which is 0 where the p-value jumps, and its Newton step."""
+    log_ratio = np.log(observed.mass / opposite.mass)
+    slope = observed.slope / observed.mass - opposite.slope / opposite.mass
+    return log_ratio, log_ratio / slope
 
 
-def _opposite(p: Floats, zero: int) -> tuple[Floats, Ints, Floats]:
-    """G, and the number of columns and the probability of the largest lower tail within it."""
-    upper, lower = p[:, zero:].sum(axis=1), p[:, :zero].cumsum(axis=1)
-    fits = lower <= upper[:, None] * (1 + TIE)
-    return upper, fits.sum(axis=1), lower.max(axis=1, where=fits, initial=0)
+def _largest_opposite_tail(p: Floats, zero: int) -> tuple[Ints, Floats]:
+    """The largest lower tail that does not exceed G: its number of columns, and its mass."""
+    observed = p[:, zero:].sum(axis=1)
+    lower_tails = p[:, :zero].cumsum(axis=1)
+    fits = lower_tails <= observed[:, None] * (1 + TIE)
+    return fits.sum(axis=1), lower_tails.max(axis=1, where=fits, initial=0)
 
 
 def _upward_p(splits: Splits, null: float) -> Floats:
     """The monotone p-value against a larger eta; 1 once the upper tail is the larger."""
-    upper, count, opposite = _opposite(splits.probabilities(null), splits.zero)
-    value = upper + opposite
-    (pair,) = ((opposite > 1e-290) & (upper < 0.5)).nonzero()
+    p = splits.probabilities(null)
+    observed = p[:, splits.zero :].sum(axis=1)
+    width, opposite = _largest_opposite_tail(p, splits.zero)
+    p_value: Floats = observed + opposite
+
+    # With no opposite tail there has been no jump yet. With G of a half, the p-value is 1.
+    (pair,) = ((opposite > _NEGLIGIBLE_TAIL) & (observed < 0.5)).nonzero()
 
     def equations(eta: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        return _meeting(*_tails(splits, eta, pair[rows], count[pair[rows]]))
+        return _jump_equation(*_tails(splits, eta, pair[rows], width[pair[rows]]))
 
-    jump = find_roots(equations, np.full(len(pair), null, float), tolerance=1e-8)
-    value[pair] = np.maximum(value[pair], 2 * _tails(splits, jump, pair, count[pair])[0][0])
-    return np.minimum(value, 1)
+    last_jump = find_roots(equations, np.full(len(pair), null, float), tolerance=1e-8)
+    observed_at_jump, _ = _tails(splits, last_jump, pair, width[pair])
+    last_peak = 2 * observed_at_jump.mass
+    p_value[pair] = np.maximum(p_value[pair], last_peak)
+    return np.minimum(p_value, 1)
 
 
 def blaker_p(splits: Splits, null: float) -> tuple[Floats, Bools]:
     """Blaker's two-sided p-value, made monotone, and whether it speaks for a larger change."""
-    up, down = _upward_p(splits, null), _upward_p(splits.mirrored(), -null)
+    up = _upward_p(splits, null)
+    down = _upward_p(splits.mirrored(), -null)
     return np.minimum(up, down), up < down
 
-# %% ../../nbs/change/blaker.ipynb #c2572303
+# %% ../../nbs/change/blaker.ipynb #fe295a31
+_FIRST_STEP = 1e-3  # logits from Clopper-Pearson's limit; the search must start inside it
+
+
+def _level_equation(observed: _Tail, opposite: _Tail, alpha: float) -> tuple[Floats, Floats]:
+    """log((G + F) / alpha), which is 0 where p passes alpha smoothly, and its Newton step."""
+    p_value = observed.mass + opposite.mass
+    log_ratio = np.log(p_value / alpha)
+    return log_ratio, log_ratio * p_value / (observed.slope + opposite.slope)
+
+
 def _blaker_low(splits: Splits, alpha: float) -> Floats:
-    low: Floats = np.fmax(solve(splits, tail_limits("two-sided", alpha)["low"])[0], -np.inf)
+    """The eta at which the monotone p-value first exceeds alpha."""
+    (roots,) = solve(splits, tail_limits("two-sided", alpha)["low"])
+    low: Floats = np.fmax(roots, -np.inf)  # a single split has the root nan, and no limit
     (pair,) = np.isfinite(low).nonzero()
-    start = low[pair]
-    count = _opposite(splits.weights(start, pair), splits.zero)[1]
+    clopper_pearson = low[pair]
+    width, _ = _largest_opposite_tail(splits.weights(clopper_pearson, pair), splits.zero)
 
     def equations(eta: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        mass, slope = _tails(splits, eta, pair[rows], count[rows])
-        smooth = np.log(mass.sum(axis=0) / alpha)
-        jump, jump_step = _meeting(*_tails(splits, eta, pair[rows], count[rows] + 1))
-        step = np.where(smooth > jump, smooth * mass.sum(axis=0) / slope.sum(axis=0), jump_step)
-        early = eta <= start[rows]
-        return np.where(early, -1.0, np.maximum(smooth, jump)), np.where(early, np.nan, step)
+        tails = _tails(splits, eta, pair[rows], width[rows])
+        level, level_step = _level_equation(*tails, alpha)
+        tails_after_jump = _tails(splits, eta, pair[rows], width[rows] + 1)
+        jump, jump_step = _jump_equation(*tails_after_jump)
+        # The larger of the two reaches 0 first.
+        value = np.maximum(level, jump)
+        step = np.where(level > jump, level_step, jump_step)
+        # G + F also exceeds alpha far to the left. There, say only that eta is too low.
+        too_low = eta <= clopper_pearson[rows]
+        return np.where(too_low, -1.0, value), np.where(too_low, np.nan, step)
 
-    low[pair] = find_roots(equations, start + 1e-3, tolerance=1e-10)
+    low[pair] = find_roots(equations, clopper_pearson + _FIRST_STEP, tolerance=1e-10)
     return low
 
 
 def blaker_limits(splits: Splits, alpha: float) -> tuple[Floats, Floats]:
     """The limits of the values that the monotone p-value does not reject."""
-    return _blaker_low(splits, alpha), -_blaker_low(splits.mirrored(), alpha)
+    low = _blaker_low(splits, alpha)
+    high = -_blaker_low(splits.mirrored(), alpha)
+    return low, high

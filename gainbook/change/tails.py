@@ -12,52 +12,66 @@ from .conditional import Splits
 from .estimate import Balance
 from ..support.arrays import Bools, Floats, Ints
 
-# %% ../../nbs/change/tails.ipynb #eb3b634f
-def _shares(u: Floats | None) -> tuple[Floats | float, Floats | float]:
+# %% ../../nbs/change/tails.ipynb #1cae54a9
+def _shares_below(u: Floats | None) -> tuple[Floats | float, Floats | float]:
     """The share of the observed split that lies below it, for the upper and the lower tail."""
-    return (0.0, 1.0) if u is None else (u, u)
+    if u is None:
+        return 0.0, 1.0
+    return u, u
 
 
 def from_tails(greater: Floats, less: Floats, alternative: str) -> tuple[Floats, Bools]:
     """The p-value that two tails give, and whether it speaks for the upper side."""
-    if alternative == "two-sided":
-        return np.minimum(1, 2 * np.minimum(greater, less)), greater < less
-    upward = alternative == "greater"
-    return np.minimum(1, greater if upward else less), np.full(len(greater), upward)
+    if alternative == "greater":
+        p = greater
+        upward = np.full(len(p), True)
+    elif alternative == "less":
+        p = less
+        upward = np.full(len(p), False)
+    else:
+        p = 2 * np.minimum(greater, less)
+        upward = greater < less
+    return np.minimum(1, p), upward
+
+
+def _p_from_parts(
+    below: Floats, observed: Floats, above: Floats, alternative: str, u: Floats | None
+) -> tuple[Floats, Bools]:
+    """The same, from the probabilities below, at and above the observed split."""
+    u_for_upper, u_for_lower = _shares_below(u)
+    greater = above + (1 - u_for_upper) * observed
+    less = below + u_for_lower * observed
+    return from_tails(greater, less, alternative)
 
 
 def tail_p(
     splits: Splits, null: float, alternative: str, u: Floats | None = None
 ) -> tuple[Floats, Bools]:
     """The p-value from the tails of (4.7), and whether it speaks for a change above `null`."""
-    p, zero = splits.probabilities(null), splits.zero
-    for_upper, for_lower = _shares(u)
-    greater = p[:, zero + 1 :].sum(axis=1) + (1 - for_upper) * p[:, zero]
-    less = p[:, :zero].sum(axis=1) + for_lower * p[:, zero]
-    return from_tails(greater, less, alternative)
+    chances = splits.probabilities(null)
+    below = chances[:, : splits.zero].sum(axis=1)
+    above = chances[:, splits.zero + 1 :].sum(axis=1)
+    return _p_from_parts(below, chances[:, splits.zero], above, alternative, u)
 
 
 def shared_tail_p(
-    p: Floats, cell: tuple[Ints, Ints], alternative: str, u: Floats | None = None
+    chances: Floats, cells: tuple[Ints, Ints], alternative: str, u: Floats | None = None
 ) -> tuple[Floats, Bools]:
     """The same for many cells of a few distributions, from running sums in both directions."""
-    (row, score), padded = cell, np.pad(p, [(0, 0), (1, 1)])
-    below, above = padded.cumsum(axis=1), padded[:, ::-1].cumsum(axis=1)[:, ::-1]
-    (for_upper, for_lower), own = _shares(u), p[cell]
-    return from_tails(
-        above[row, score + 2] + (1 - for_upper) * own,
-        below[row, score] + for_lower * own,
-        alternative,
-    )
+    below = np.zeros(chances.shape)
+    below[:, 1:] = chances[:, :-1].cumsum(axis=1)
+    above = np.zeros(chances.shape)
+    above[:, :-1] = np.flip(np.flip(chances[:, 1:], axis=1).cumsum(axis=1), axis=1)
+    return _p_from_parts(below[cells], chances[cells], above[cells], alternative, u)
 
-# %% ../../nbs/change/tails.ipynb #d999b7bb
+# %% ../../nbs/change/tails.ipynb #9dd6b9be
 def tail_limits(alternative: str, alpha: float, u: Floats | None = None) -> dict[str, Balance]:
     """The equations of the limits that the alternative calls for, as "low" and "high"."""
     tail = alpha / 2 if alternative == "two-sided" else alpha
-    for_upper, for_lower = _shares(u)
+    u_for_upper, u_for_lower = _shares_below(u)
     limits = {}
     if alternative != "less":
-        limits["low"] = Balance(0, for_upper, tail / (1 - tail))
+        limits["low"] = Balance(power=0, u=u_for_upper, odds=tail / (1 - tail))
     if alternative != "greater":
-        limits["high"] = Balance(0, for_lower, (1 - tail) / tail)
+        limits["high"] = Balance(power=0, u=u_for_lower, odds=(1 - tail) / tail)
     return limits
