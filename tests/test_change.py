@@ -11,6 +11,15 @@ from scipy.stats import fisher_exact
 from scipy.stats.contingency import odds_ratio
 
 import gainbook as gb
+from gainbook.change.conditional import Splits, score_pairs
+from gainbook.change.inference import (
+    ALTERNATIVES,
+    METHODS,
+    Rule,
+    clamp_limits,
+    estimate_and_limits,
+    p_values,
+)
 
 alternatives = st.sampled_from(["two-sided", "greater", "less"])
 methods = st.sampled_from(["clopper-pearson", "randomized"])
@@ -129,8 +138,50 @@ def test_clopper_pearson_size_never_exceeds_alpha(pre, post, alternative, alpha,
     assert (rejected <= alpha * (1 + 1e-10) * np.bincount(r1 + r2, joint)).all()
 
 
-@given(banks, banks, methods, alternatives, levels, nulls, seeds)
-def test_p_and_interval_follow_one_rule(pre, post, method, alternative, alpha, null, seed):
+@pytest.mark.parametrize("alternative", ALTERNATIVES)
+@pytest.mark.parametrize("method", METHODS)
+@settings(max_examples=15)
+@given(banks, banks, levels, seeds)
+def test_p_and_interval_follow_one_rule(method, alternative, pre, post, alpha, seed):
+    """The limits before the clamp, at null values far from them, beside them and on them."""
+    splits = score_pairs(*all_pairs(pre, post), pre, post).splits()
+    rule = Rule(method, alternative, alpha)
+    u = rule.draws(len(splits), None, seed)
+    _, low, high = estimate_and_limits(splits, rule, u)
+
+    null_values = [np.full(len(splits), null) for null in (-30, -1.3, 0.0, 0.4, 30)]
+    for limit in (low, high):
+        finite = np.where(np.isfinite(limit), limit, 0)
+        null_values += [finite - 1e-7, finite, finite + 1e-7]
+
+    for null in null_values:
+        # Each pair's own null value becomes the origin of eta.
+        shifted = Splits(splits.d, splits.log_weights + np.outer(null, splits.d))
+        raw = (low - null, high - null)
+        p, upward = p_values(shifted, rule, u)
+        rejected = p <= alpha
+        clear = (abs(raw[0]) > 1e-9) & (abs(raw[1]) > 1e-9)
+        np.testing.assert_array_equal((rejected & upward)[clear], (raw[0] > 0)[clear])
+        np.testing.assert_array_equal((rejected & ~upward)[clear], (raw[1] < 0)[clear])
+        clamped = clamp_limits(*raw, p, upward, rule)
+        np.testing.assert_allclose(clamped, raw, rtol=0, atol=1e-9)
+        np.testing.assert_array_equal(rejected, (clamped[0] > 0) | (clamped[1] < 0))
+
+
+def test_a_p_value_that_levels_off_at_alpha_is_a_tie():
+    """The one case in which the clamp moves a limit far: p exceeds alpha by rounding alone."""
+    form = alike(3, [0])
+    split = distributions(form, form, [2])[2]
+    options = {"method": "randomized", "alternative": "greater", "u": 0.75, "alpha": 0.25}
+    near = gb.change_test(2, 0, form, null=-20, **options).iloc[0]
+    assert near.p > 0.25 and near.low == -np.inf
+    far = gb.change_test(2, 0, form, null=-30, **options).iloc[0]
+    assert 0 < split.upper(0, -30, 0.75) - 0.25 < 1e-12
+    assert far.p == 0.25 and -30 < far.low < -30 + 1e-12
+
+
+@given(banks, banks, st.sampled_from(list(METHODS)), alternatives, levels, nulls, seeds)
+def test_the_reported_interval_agrees_with_p(pre, post, method, alternative, alpha, null, seed):
     options = {"method": method, "alternative": alternative, "alpha": alpha, "rng": seed}
     ours = gb.change_test(*all_pairs(pre, post), pre, post, null=null, **options)
     assert ((ours.p <= alpha) == ((ours.low > null) | (ours.high < null))).all()
