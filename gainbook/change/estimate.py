@@ -15,63 +15,112 @@ from .conditional import Splits
 from ..support.arrays import Floats, Ints
 from ..support.roots import find_roots
 
-# %% ../../nbs/change/estimate.ipynb #6f3b2a0a
+# %% ../../nbs/change/estimate.ipynb #06b57699
 class Balance(NamedTuple):
     """An equation in eta: the upper side of the observed split weighs `odds` times the lower."""
 
     power: int
+    """The exponent m: 1 for the estimate, and 0 for a confidence limit."""
     u: Floats | float
+    """The share of the observed split that lies on the lower side."""
     odds: float
 
 
 ESTIMATE = Balance(power=1, u=0.5, odds=1.0)
 TIE = 1e-11  # probabilities this close, relatively, count as equal
 
-# %% ../../nbs/change/estimate.ipynb #96019b17
+# %% ../../nbs/change/estimate.ipynb #f2c71b59
+# Three weights can be far from a normal curve, so the guess keeps its sd between 0.5 and 10.
+_LEAST_CURVATURE = 0.01
+_MOST_CURVATURE = 4.0
+
+
 def first_guess(splits: Splits, balance: Balance) -> Floats:
     """The root under a normal approximation."""
     near = splits.log_weights[:, splits.zero - 1 : splits.zero + 2]
-    rises = near[:, 1:] - near[:, :-1]
-    known = np.isfinite(rises)
-    before, after = np.where(known, rises, 0).T
-    curvature = np.where(known.all(axis=1), np.minimum(np.maximum(before - after, 0.01), 4), 1)
+    slopes = near[:, 1:] - near[:, :-1]
+    known = np.isfinite(slopes)  # a neighbour outside the support gives no slope
+    slope_below, slope_above = np.where(known, slopes, 0).T
+    mean_slope = (slope_below + slope_above) / np.maximum(1, known.sum(axis=1))
+
+    curvature = slope_below - slope_above
+    curvature = np.minimum(np.maximum(curvature, _LEAST_CURVATURE), _MOST_CURVATURE)
+    curvature = np.where(known.all(axis=1), curvature, 1)
+
+    continuity_correction = (balance.u - 0.5) * curvature
     z = NormalDist().inv_cdf(balance.odds / (1 + balance.odds))
-    peak = -(before + after) / np.maximum(1, known.sum(axis=1))
-    guess: Floats = peak + (balance.u - 0.5) * curvature + z * np.sqrt(curvature)
+    guess: Floats = -mean_slope + continuity_correction + z * np.sqrt(curvature)
     return guess
 
-# %% ../../nbs/change/estimate.ipynb #7a836612
+# %% ../../nbs/change/estimate.ipynb #67265de7
+_LOWER, _UPPER = 0, 1  # the two sides of the observed split, as an axis of an array
+
+
+def _observed_shares(balances: tuple[Balance, ...], count: int) -> Floats:
+    """How much of the observed split weighs on each side: balance by pair by side."""
+    shares = np.zeros((len(balances), count, 2))
+    for share, balance in zip(shares, balances, strict=True):
+        if balance.power == 0:  # otherwise its weight is multiplied by d = 0
+            share[:, _LOWER] = balance.u
+            share[:, _UPPER] = 1 - balance.u
+    return shares
+
+
+def _roots_at_edges(splits: Splits, shares: Floats, odds: Floats) -> Floats:
+    """Balance by pair: -inf, inf or nan where there is no finite root, and 0 where there is."""
+    room_below, room_above = splits.room
+    # Far out at an edge, the observed split has all the weight, and its shares alone decide.
+    upper = shares[..., _UPPER]
+    needed = odds[:, None] * shares[..., _LOWER]
+    roots = np.zeros(upper.shape)
+    roots[~room_below & (upper >= needed * (1 - TIE))] = -np.inf
+    roots[~room_above & (upper <= needed * (1 + TIE))] = np.inf
+    roots[:, ~(room_below | room_above)] = np.nan
+    return roots
+
+# %% ../../nbs/change/estimate.ipynb #c2c73f59
+def _powers_by_side(d: Floats) -> Floats:
+    """A row for each d: |d| to the powers 0 to 3 if d < 0, and then the same if d > 0."""
+    on_side = np.array([d < 0, d > 0])
+    powers = abs(d) ** np.arange(4)[:, None]
+    columns: Floats = (on_side[:, None] * powers).reshape(8, -1).T
+    return columns
+
+
+def _halley_step(value: Floats, slope: Floats, curvature: Floats) -> Floats:
+    """Newton's step, corrected for the curvature, but by no more than a factor of 2."""
+    correction = 1 - value * curvature / (2 * slope**2)
+    step: Floats = value / slope / np.minimum(np.maximum(correction, 0.5), 2)
+    return step
+
+
 def solve(splits: Splits, *balances: Balance) -> Floats:
     """The root of each balance for each pair, balance by pair; nan if there is only one split."""
-    below, above = splits.room
-    shares = np.zeros((len(balances), len(below), 2))
-    for share, balance in zip(shares, balances, strict=True):
-        if balance.power == 0:
-            share[:, 0], share[:, 1] = balance.u, 1 - balance.u
     odds = np.array([balance.odds for balance in balances])
-    lower, upper = odds[:, None] * shares[..., 0], shares[..., 1]
-    roots = np.zeros(lower.shape)
-    roots[~below & (upper >= lower * (1 - TIE))] = -np.inf
-    roots[~above & (upper <= lower * (1 + TIE))] = np.inf
-    roots[:, ~(below | above)] = np.nan
+    shares = _observed_shares(balances, len(splits))
+    roots = _roots_at_edges(splits, shares, odds)
 
-    kind, pair = (roots == 0).nonzero()
-    atom, target = shares[kind, pair], np.log(odds)[kind]
-    power = np.array([balance.power for balance in balances])[kind, None, None]
-    sides = np.array([splits.d < 0, splits.d > 0])
-    basis = (sides[:, None] * abs(splits.d) ** np.arange(4)[:, None]).reshape(8, -1).T
+    # All finite roots are sought together. Each belongs to one balance and one pair.
+    which, pair = np.isfinite(roots).nonzero()
+    observed_share = shares[which, pair]
+    log_odds = np.log(odds)[which]
+    is_estimate = np.array([balance.power == 1 for balance in balances])[which, None, None]
+    powers = _powers_by_side(splits.d)
 
     def equations(eta: Floats, rows: Ints) -> tuple[Floats, Floats]:
         weights = splits.weights(eta, pair[rows])
-        moments = (weights @ basis).reshape(-1, 2, 4)
-        moments = np.where(power[rows], moments[..., 1:], moments[..., :3])
-        mass = moments[..., 0] + atom[rows] * weights[:, splits.zero, None]
+        moments = (weights @ powers).reshape(-1, 2, 4)  # root by side by power
+        # Keep the powers m, m + 1 and m + 2.
+        moments = np.where(is_estimate[rows], moments[..., 1:], moments[..., :3])
+        mass = moments[..., 0] + observed_share[rows] * weights[:, splits.zero, None]
         mean = moments[..., 1] / mass
         variance = moments[..., 2] / mass - mean**2
-        value, slope = np.log(mass[:, 1] / mass[:, 0]) - target[rows], mean[:, 0] + mean[:, 1]
-        bend = value * (variance[:, 1] - variance[:, 0]) / (2 * slope**2)
-        return value, value / slope / np.minimum(np.maximum(1 - bend, 0.5), 2)
 
-    start = np.array([first_guess(splits, balance) for balance in balances])[kind, pair]
-    roots[kind, pair] = find_roots(equations, start, tolerance=1e-4)
+        value = np.log(mass[:, _UPPER] / mass[:, _LOWER]) - log_odds[rows]
+        slope = mean[:, _UPPER] + mean[:, _LOWER]  # a sum, since these are means of |d|
+        curvature = variance[:, _UPPER] - variance[:, _LOWER]
+        return value, _halley_step(value, slope, curvature)
+
+    guesses = np.array([first_guess(splits, balance) for balance in balances])
+    roots[which, pair] = find_roots(equations, guesses[which, pair], tolerance=1e-4)
     return roots

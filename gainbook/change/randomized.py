@@ -13,74 +13,118 @@ from .estimate import TIE, Balance, first_guess
 from ..support.arrays import Bools, Floats, Ints
 from ..support.roots import find_roots
 
-# %% ../../nbs/change/randomized.ipynb #6e3b7594
+# %% ../../nbs/change/randomized.ipynb #7aac13c0
+_SHORTEST_ARM = 1e-300  # stands in for a lever arm of 0, so that it can be divided by
+
+
 def _balanced_tails(d: Floats, p: Floats, u: Floats) -> tuple[Floats, Floats]:
     """For distributions with their mean below d = 0: the UMPU p-value, and its slope in eta."""
-    # Measured from the mode, a mean that lies within 1e-20 of it keeps its digits.
+    rows = np.arange(len(p))
+
+    # Each split's distance from the mean. Measured from the mode first, a mean that lies
+    # within 1e-20 of the mode keeps its digits.
     lever = d - d[p.argmax(axis=1), None]
     lever -= np.vecdot(lever, p)[:, None]
+
+    # The upper tail is 1 - u of the observed split, and all above it. `rejected` is phi times p.
     rejected = p * np.clip(d + 1 - u[:, None], 0, 1)
-    moment = np.vecdot(rejected, lever)
-    lower = p * np.maximum(-lever, 0)
-    filled = lower.cumsum(axis=1)
-    rows = np.arange(len(p))
-    k = (filled >= np.minimum(moment, filled[:, -1])[:, None]).argmax(axis=1)
-    rejected += p * (d < d[k, None])
-    arm = np.maximum(-lever[rows, k], 1e-300)
-    owed = moment - np.where(k > 0, filled[rows, k - 1], 0)
-    rejected[rows, k] += np.clip(owed / arm, 0, p[rows, k])
-    value = rejected.sum(axis=1)
-    return value, np.vecdot((d - d[k, None]) * d, rejected - value[:, None] * p) / arm
+    upper_moment = np.vecdot(rejected, lever)
 
-# %% ../../nbs/change/randomized.ipynb #ce20c906
-def _mean_side(d: Floats, p: Floats) -> Floats:
-    """The mean of d, with 0 where it differs from 0 by rounding alone."""
-    mean = p @ d
-    return np.where(abs(mean) <= TIE * (p @ abs(d)), 0.0, mean)
+    # Fill the lower tail from its far end. The moments come to match in column k.
+    lower_moments = (p * np.maximum(-lever, 0)).cumsum(axis=1)
+    to_match = np.minimum(upper_moment, lower_moments[:, -1])  # rounding may leave it too large
+    k = (lower_moments >= to_match[:, None]).argmax(axis=1)
+    cutoff = d[k, None]
+    rejected += p * (d < cutoff)
+
+    # Of split k itself, reject as much as supplies the moment that is still missing.
+    missing = upper_moment - np.where(k > 0, lower_moments[rows, k - 1], 0)
+    arm = np.maximum(-lever[rows, k], _SHORTEST_ARM)
+    rejected[rows, k] += np.clip(missing / arm, 0, p[rows, k])
+
+    p_value = rejected.sum(axis=1)
+    q = (d - cutoff) * d
+    slope = np.vecdot(q, rejected - p_value[:, None] * p) / arm
+    return p_value, slope
+
+# %% ../../nbs/change/randomized.ipynb #36571d64
+# Far from the estimate the mode has nearly all the probability, and the p-value depends on
+# the ratios among the rest. So the runner-up must not underflow, as it would near exp(-708).
+_NEAR_UNDERFLOW = 1e-280
+_LOG_RUNNER_UP = -600  # safe from underflow, and still nothing beside the mode
 
 
-def _chances(splits: Splits, eta: Floats, rows: Ints) -> Floats:
+def _probabilities(splits: Splits, eta: Floats, rows: Ints) -> Floats:
     """(4.7), flattened just enough that the runner-up to the mode does not underflow."""
     p = splits.weights(eta, rows)
-    if (lone := np.count_nonzero(p > 1e-280, axis=1) == 1).any():
-        logs = splits.log_weights[rows[lone]] + eta[lone, None] * splits.d
+    mode_alone = np.count_nonzero(p > _NEAR_UNDERFLOW, axis=1) == 1
+    if mode_alone.any():
+        logs = splits.log_weights[rows[mode_alone]] + eta[mode_alone, None] * splits.d
         logs -= logs.max(axis=1, keepdims=True)
-        p[lone] = np.exp(logs * (-600 / np.maximum(np.sort(logs)[:, -2:-1], -1e300)))
+        runner_up = np.sort(logs)[:, -2:-1]
+        runner_up = np.maximum(runner_up, -1e300)  # finite even if there is only one split
+        p[mode_alone] = np.exp(logs * (_LOG_RUNNER_UP / runner_up))
     p /= p.sum(axis=1, keepdims=True)
     return p
 
 
+def _side_of_mean(d: Floats, p: Floats) -> tuple[Bools, Bools]:
+    """Whether the observed split is above the mean, and whether below, beyond rounding."""
+    mean = p @ d
+    rounding = TIE * (p @ abs(d))
+    return mean < -rounding, mean > rounding
+
+
 def unbiased_p(splits: Splits, null: float, u: Floats) -> tuple[Floats, Bools]:
     """The two-sided UMPU p-value, and whether it speaks for a change above `null`."""
-    p = _chances(splits, np.full(len(u), null, float), np.arange(len(u)))
-    mean = _mean_side(splits.d, p)
-    value = 1 - p[:, splits.zero] * abs(2 * u - 1)
-    up, down = mean < 0, mean > 0
-    value[up] = _balanced_tails(splits.d, p[up], u[up])[0]
-    value[down] = _balanced_tails(-splits.d[::-1], p[down, ::-1], 1 - u[down])[0]
-    return np.minimum(value, 1), up | (~down & (u > 0.5))
+    eta = np.full(len(splits), null, float)
+    p = _probabilities(splits, eta, np.arange(len(splits)))
+    above, below = _side_of_mean(splits.d, p)
+    at_mean = ~above & ~below
 
-# %% ../../nbs/change/randomized.ipynb #086ac7da
+    p_value = 1 - p[:, splits.zero] * abs(2 * u - 1)  # stands for those at the mean
+    p_value[above], _ = _balanced_tails(splits.d, p[above], u[above])
+    p_value[below], _ = _balanced_tails(splits.mirrored().d, p[below, ::-1], 1 - u[below])
+    upward = above | (at_mean & (u > 0.5))
+    return np.minimum(p_value, 1), upward
+
+# %% ../../nbs/change/randomized.ipynb #c350c688
+def _low_at_edges(splits: Splits, alpha: float, u: Floats) -> Floats:
+    """The lower limit where it is -inf or inf, as in Table 7, and 0 where it is finite."""
+    room_below, room_above = splits.room
+    splits_below = (splits.log_weights[:, : splits.zero] > -np.inf).sum(axis=1)
+    is_second_lowest = splits_below == 1
+    is_highest = room_below & ~room_above
+    # The p-value of the second lowest split starts from 1 - u. That of the highest ends there.
+    low = np.zeros(len(splits))
+    low[~room_below] = -np.inf
+    low[is_second_lowest & (1 - u >= alpha * (1 - TIE))] = -np.inf
+    low[is_highest & (1 - u <= alpha * (1 + TIE))] = np.inf
+    return low
+
+
 def _unbiased_low(splits: Splits, alpha: float, u: Floats) -> Floats:
-    below, above = splits.room
-    lower_splits = (splits.log_weights[:, : splits.zero] > -np.inf).sum(axis=1)
-    low = np.zeros(len(u))
-    low[~below | ((lower_splits == 1) & (1 - u >= alpha * (1 - TIE)))] = -np.inf
-    low[below & ~above & (1 - u <= alpha * (1 + TIE))] = np.inf
-    (pair,) = (low == 0).nonzero()
+    """The eta at which the rising part of the p-value crosses alpha."""
+    low = _low_at_edges(splits, alpha, u)
+    (pair,) = np.isfinite(low).nonzero()
 
     def equations(eta: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        p = _chances(splits, eta, pair[rows])
-        value, slope = _balanced_tails(splits.d, p, u[pair[rows]])
+        p = _probabilities(splits, eta, pair[rows])
+        p_value, slope = _balanced_tails(splits.d, p, u[pair[rows]])
+        log_ratio = np.log(p_value / alpha)
+        newton_step = log_ratio * p_value / slope
+        # Past the estimate, say only that eta is too high. With no step, the search bisects.
         rising = p @ splits.d < 0
-        gap = np.where(rising, np.log(value / alpha), 1.0)
-        return gap, np.where(rising, gap * value / slope, np.nan)
+        return np.where(rising, log_ratio, 1.0), np.where(rising, newton_step, np.nan)
 
-    start = first_guess(splits, Balance(0, u, alpha / (2 - alpha)))
+    equal_tailed = Balance(power=0, u=u, odds=alpha / (2 - alpha))
+    start = first_guess(splits, equal_tailed)
     low[pair] = find_roots(equations, start[pair], tolerance=1e-10)
     return low
 
 
 def unbiased_limits(splits: Splits, alpha: float, u: Floats) -> tuple[Floats, Floats]:
     """The limits of the two-sided UMA interval."""
-    return _unbiased_low(splits, alpha, u), -_unbiased_low(splits.mirrored(), alpha, 1 - u)
+    low = _unbiased_low(splits, alpha, u)
+    high = -_unbiased_low(splits.mirrored(), alpha, 1 - u)
+    return low, high
