@@ -5,21 +5,25 @@
 # %% auto #0
 __all__ = ['RetestReference', 'fit_reference', 'reference_p', 'retest_reference']
 
-# %% ../../nbs/change/reference.ipynb #e3dec2ae
+# %% ../../nbs/change/reference.ipynb #896af894
 from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .conditional import ScorePairs, informative, sample_pairs
+from .conditional import ScorePairs, sample_pairs
 from .tails import shared_tail_p
 from ..model.bank import ItemBank
 from ..model.mixing import fit_normal, mixture_probabilities
 from ..support.arrays import Bools, Floats
 from ..support.errors import InputError
 
-# %% ../../nbs/change/reference.ipynb #ff8de802
+# %% ../../nbs/change/reference.ipynb #179ebdd3
+_MOST_LOGITS = 20  # a larger shift or spread is not a change on a logit scale
+_FEWEST_PEOPLE = 20  # with fewer, the spread is often estimated as 0
+
+
 @dataclass(frozen=True)
 class RetestReference:
     """The mean and standard deviation of the change among untreated people, in logits.
@@ -41,24 +45,25 @@ class RetestReference:
     sd: float
 
     def __post_init__(self) -> None:
-        if (
-            not all(isinstance(x, Real) and abs(x) <= 20 for x in (self.shift, self.sd))
-            or self.sd < 0
-        ):
+        valid_shift = isinstance(self.shift, Real) and abs(self.shift) <= _MOST_LOGITS
+        valid_sd = isinstance(self.sd, Real) and 0 <= self.sd <= _MOST_LOGITS
+        if not (valid_shift and valid_sd):
             raise InputError(
-                f"A reference needs a shift within 20 and an sd from 0 to 20, not {self}."
+                f"A reference needs a shift within {_MOST_LOGITS} and an sd from 0 to "
+                f"{_MOST_LOGITS}, not {self}."
             )
 
 
 def fit_reference(pairs: ScorePairs) -> RetestReference:
-    log_weights, counts, _ = pairs.by_total()
-    if (people := int(counts[informative(log_weights)].sum())) < 20:
+    """The normal distribution of change under which these people's splits are likeliest."""
+    table = pairs.by_total()
+    if table.informative_count < _FEWEST_PEOPLE:
         raise InputError(
-            f"A reference needs at least 20 people with information on change, and has {people}. "
-            "With fewer, its spread is often estimated as 0."
+            f"A reference needs at least {_FEWEST_PEOPLE} people with information on change, "
+            f"and has {table.informative_count}. With fewer, its spread is often estimated as 0."
         )
-    fit = fit_normal(log_weights, counts)
-    return RetestReference(fit.mean, fit.sd)
+    fit = fit_normal(table.log_weights, table.counts)
+    return RetestReference(shift=fit.mean, sd=fit.sd)
 
 
 def reference_p(
@@ -69,10 +74,10 @@ def reference_p(
         raise InputError(f"reference must come from retest_reference, not be {reference!r}.")
     if not len(pairs):
         return np.empty(0), np.empty(0, bool)
-    log_weights, _, cell = pairs.by_total()
-    p = mixture_probabilities(log_weights, reference.shift, reference.sd)[0]
-    p /= p.sum(axis=1, keepdims=True)
-    return shared_tail_p(p, cell, alternative)
+    table = pairs.by_total()
+    chances = mixture_probabilities(table.log_weights, reference.shift, reference.sd)[0]
+    chances /= chances.sum(axis=1, keepdims=True)
+    return shared_tail_p(chances, table.cells, alternative)
 
 
 def retest_reference(
@@ -91,10 +96,12 @@ def retest_reference(
 
     Examples
     --------
-    >>> bank, rng = gb.fischer_forms()[0], np.random.default_rng(1)
+    >>> bank = gb.fischer_forms()[0]
+    >>> rng = np.random.default_rng(1)
     >>> theta = rng.normal(size=100)
     >>> later = theta + rng.normal(0.5, 1.0, 100)
-    >>> r1, r2 = (gb.simulate(bank, x, rng=rng).sum(axis=1) for x in (theta, later))
+    >>> r1 = gb.simulate(bank, theta, rng=rng).sum(axis=1)
+    >>> r2 = gb.simulate(bank, later, rng=rng).sum(axis=1)
     >>> round(gb.retest_reference(r1, r2, bank).shift, 1)
     0.5
     """
