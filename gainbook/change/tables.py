@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LEVELS', 'MAX_TABLE_SCORE', 'SignificanceTable', 'possible_pairs', 'significance_table']
 
-# %% ../../nbs/change/tables.ipynb #48312661
+# %% ../../nbs/change/tables.ipynb #a539f8ba
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,13 +19,14 @@ from ..support.arrays import Floats, Seed
 from ..support.display import Parts, Shown, SymbolGrid
 from ..support.errors import InputError
 
-# %% ../../nbs/change/tables.ipynb #3edee507
+# %% ../../nbs/change/tables.ipynb #fabf79e0
 LEVELS = {".": 0.10, "s": 0.05, "S": 0.01, "T": 0.001}
 
 
 def _never_falls(lines: Floats) -> bool:
     """Whether each row is in rising order, passing over nan."""
-    return not (lines < np.fmax.accumulate(lines, axis=1)).any()
+    highest_so_far = np.fmax.accumulate(lines, axis=1)
+    return not (lines < highest_so_far).any()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,8 +56,9 @@ class SignificanceTable(Shown):
     @property
     def symbols(self) -> pd.DataFrame:
         """The paper's symbols, with an empty string where p is above .10."""
-        marks = np.array(["", *LEVELS])[self.grades.abs().fillna(0).to_numpy(int)]
-        return pd.DataFrame(marks, self.p.index, self.p.columns)
+        symbols = np.array(["", *LEVELS])
+        levels_reached = self.grades.abs().fillna(0).to_numpy(int)
+        return pd.DataFrame(symbols[levels_reached], self.p.index, self.p.columns)
 
     @property
     def doubly_monotone(self) -> bool:
@@ -73,6 +75,7 @@ class SignificanceTable(Shown):
         return _never_falls(by_total)
 
     def printed_grid(self) -> SymbolGrid:
+        """The symbols as a manual prints them, with a title and a key."""
         key = [f"{symbol} p <= {level:g}" for symbol, level in LEVELS.items()]
         impossible = self.p.isna()
         if impossible.any(axis=None):
@@ -83,19 +86,22 @@ class SignificanceTable(Shown):
     def summary_parts(self) -> Parts:
         return [self.printed_grid()]
 
-# %% ../../nbs/change/tables.ipynb #e6fc4c44
-MAX_TABLE_SCORE = 1000
+# %% ../../nbs/change/tables.ipynb #7e2b08ab
+MAX_TABLE_SCORE = 1000  # a table then has a million cells
 
 
 def possible_pairs(pre: ItemBank, post: ItemBank | None) -> ScorePairs:
     """Every pair of scores that the forms allow, row by row."""
-    first, second = (log_gamma[0] > -np.inf for log_gamma in form_gammas(pre, post))
-    if (top := max(len(first), len(second)) - 1) > MAX_TABLE_SCORE:
+    pre_log_gamma, post_log_gamma = form_gammas(pre, post)
+    pre_possible = pre_log_gamma[0] > -np.inf
+    post_possible = post_log_gamma[0] > -np.inf
+    top = max(len(pre_possible), len(post_possible)) - 1
+    if top > MAX_TABLE_SCORE:
         raise InputError(
             f"A table is limited to a maximum score of {MAX_TABLE_SCORE:,}, and this form has "
             f"{top:,}. Test the scores that you have with change_test."
         )
-    r1, r2 = np.outer(first, second).nonzero()
+    r1, r2 = np.outer(pre_possible, post_possible).nonzero()
     return score_pairs(r1, r2, pre, post)
 
 
@@ -127,12 +133,12 @@ def significance_table(
     u = rule.draws(len(pairs), None, rng)
     p, upward = all_p(pairs, rule, u)
 
-    def grid(values: Floats) -> pd.DataFrame:
+    def as_grid(values: Floats) -> pd.DataFrame:
         cells = np.full((pairs.pre.top + 1, pairs.post.top + 1), np.nan)
         cells[pairs.pre.values, pairs.post.values] = values
         return pd.DataFrame(cells).rename_axis(index="pre_score", columns="post_score")
 
-    reached = sum(p <= level * (1 + TIE) for level in LEVELS.values())
-    return SignificanceTable(
-        grid(p), grid(np.where(upward, 1.0, -1.0) * reached), None if u is None else grid(u), rule
-    )
+    levels_reached = sum(p <= level * (1 + TIE) for level in LEVELS.values())
+    grades = np.where(upward, 1.0, -1.0) * levels_reached
+    draws = None if u is None else as_grid(u)
+    return SignificanceTable(as_grid(p), as_grid(grades), draws, rule)
