@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..support.arrays import Floats, as_floats
 from ..support.errors import InputError
 
-# %% ../../nbs/change/reliability.ipynb #96994bcc
+# %% ../../nbs/change/reliability.ipynb #f7bdda2d
 def gain_reliability(
     pre_reliability: ArrayLike,
     post_reliability: ArrayLike,
@@ -40,17 +40,22 @@ def gain_reliability(
     >>> print(gb.gain_reliability(0.8, 0.9, 1.0).round(3))
     0.01
     """
-    first = as_floats("pre_reliability", pre_reliability)
-    second = as_floats("post_reliability", post_reliability)
-    rho, ratio = as_floats("true_correlation", true_correlation), as_floats("sd_ratio", sd_ratio)
-    for valid, rule in [
-        ((first >= 0) & (first <= 1), "pre_reliability must lie between 0 and 1"),
-        ((second >= 0) & (second <= 1), "post_reliability must lie between 0 and 1"),
-        (abs(rho) <= 1, "true_correlation must lie between -1 and 1"),
-        ((ratio > 0) & (ratio < np.inf), "sd_ratio must be positive and finite"),
-    ]:
-        if not valid.all():
-            raise InputError(f"{rule}.")
-    shared = 2 * rho * np.sqrt(first * second)
+    rho_1 = as_floats("pre_reliability", pre_reliability)
+    rho_2 = as_floats("post_reliability", post_reliability)
+    rho = as_floats("true_correlation", true_correlation)
+    ratio = as_floats("sd_ratio", sd_ratio)
+    if not np.all((rho_1 >= 0) & (rho_1 <= 1)):
+        raise InputError("pre_reliability must lie between 0 and 1.")
+    if not np.all((rho_2 >= 0) & (rho_2 <= 1)):
+        raise InputError("post_reliability must lie between 0 and 1.")
+    if not np.all(abs(rho) <= 1):
+        raise InputError("true_correlation must lie between -1 and 1.")
+    if not np.all((ratio > 0) & (ratio < np.inf)):
+        raise InputError("sd_ratio must be positive and finite.")
+
+    # All three are in units of the product of the two standard deviations.
+    covariance = rho * np.sqrt(rho_1 * rho_2)
+    true_variance = ratio * rho_1 + rho_2 / ratio - 2 * covariance
+    observed_variance = ratio + 1 / ratio - 2 * covariance
     with np.errstate(invalid="ignore"):
-        return (ratio * first + second / ratio - shared) / (ratio + 1 / ratio - shared)
+        return true_variance / observed_variance
