@@ -185,6 +185,7 @@ website:
               - support/names.ipynb
               - support/output.ipynb
               - support/display.ipynb
+              - support/progress.ipynb
 format:
   html:
     html-math-method: mathml
