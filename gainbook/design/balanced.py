@@ -5,131 +5,205 @@
 # %% auto #0
 __all__ = ['balanced_sets', 'even_positions']
 
-# %% ../../nbs/design/balanced.ipynb #c88d3f5e
+# %% ../../nbs/design/balanced.ipynb #44349ba9
 from collections.abc import Iterator
 from itertools import combinations, islice
-from math import comb, lcm
+from math import comb, lcm, sqrt
 
 import numpy as np
 
 from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, listing
 
-# %% ../../nbs/design/balanced.ipynb #357f2472
-def _unit(v: int, k: int) -> int:
+# %% ../../nbs/design/balanced.ipynb #0b1b8422
+def _booklet_multiple(v: int, k: int) -> int:
     """The number of booklets must be a multiple of this."""
-    return lcm(lcm(v, k) // k, lcm(v * (v - 1), k * (k - 1)) // (k * (k - 1)))
+    for_blocks = lcm(v, k) // k
+    for_pairs = lcm(v * (v - 1), k * (k - 1)) // (k * (k - 1))
+    return lcm(for_blocks, for_pairs)
+
+
+def _meetings(v: int, k: int, b: int) -> int:
+    """Lambda: the number of booklets in which each pair of blocks meets."""
+    return b * k * (k - 1) // (v * (v - 1))
 
 
 def _obstacle(v: int, k: int, b: int) -> str:
     """Why no balanced design has b booklets, or nothing if counting allows one."""
-    if b % _unit(v, k):
-        return f"blocks and pairs can only occur equally often in a multiple of {_unit(v, k)}"
-    if b < v and k < v:
+    multiple = _booklet_multiple(v, k)
+    if b % multiple:
+        return f"blocks and pairs can only occur equally often in a multiple of {multiple}"
+    if k == v:
+        return ""
+    if b < v:
         return "it needs at least as many booklets as blocks"
-    if b == v > k and v % 2 == 0 and (k - k * (k - 1) // (v - 1)) ** 0.5 % 1:
+    if b == v and v % 2 == 0 and not sqrt(k - _meetings(v, k, b)).is_integer():
         return "with as many booklets as blocks, a determinant that must be a square is not"
     return ""
 
-# %% ../../nbs/design/balanced.ipynb #8d687516
-def _symmetries(v: int, k: int, b: int) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """For each usable symmetry: its turns, each pair's kind, and each kind's quota."""
-    meetings, blocks = b * k * (k - 1) // (v * (v - 1)), np.arange(v)
-    for m in range(v, 0, -1):
-        if b % m == 0 and v % m <= 1 and v * (v - 1) <= 400 * m:
-            turned = blocks - blocks % m + (blocks + np.arange(m)[:, None]) % m
-            turns = np.where(blocks < v - v % m, turned, blocks)
-            pairs = turns[:, :, None] * v + turns[:, None]
-            lowest = np.minimum(pairs, pairs.transpose(0, 2, 1)).min(axis=0)
-            np.fill_diagonal(lowest, -1)
-            _, kinds, sizes = np.unique(lowest.ravel(), return_inverse=True, return_counts=True)
-            if not (meetings * sizes[1:] % (2 * m)).any():
-                yield turns, kinds.reshape(v, v) - 1, meetings * sizes[1:] // (2 * m)
+# %% ../../nbs/design/balanced.ipynb #b9b28c28
+_MOST_KINDS = 200  # of pairs; the walk's time grows with them, and its chances shrink
 
-# %% ../../nbs/design/balanced.ipynb #be881044
-def _base_booklets(kinds: Ints, quotas: Ints, count: int, k: int, rounds: int) -> Ints | None:
-    """Base booklets whose pairs meet the quotas exactly, if the walk finds any."""
-    rng, v, size = np.random.default_rng(0), len(kinds), len(quotas) + 1
-    walkers = np.arange(int(np.clip(40_000 // (v * size), 4, 48)))
-    base = rng.random((len(walkers), count, v)).argsort(axis=2)[..., :k]
+
+def _symmetries(v: int, k: int, b: int) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """For each usable symmetry: its turns, each pair's kind, and each kind's quota.
+
+    The turns are turn by block, and say where the block goes. A block with itself is of kind -1.
+    """
+    blocks = np.arange(v)
+    for m in range(v, 0, -1):
+        at_hub = v % m
+        if b % m or at_hub > 1 or comb(v, 2) > _MOST_KINDS * m:
+            continue
+        circle_start = blocks - blocks % m
+        turned = circle_start + (blocks + np.arange(m)[:, None]) % m
+        turns = np.where(blocks < v - at_hub, turned, blocks)
+
+        # Number the pairs. A kind is known by the lowest number to which its pairs can be turned.
+        pairs = turns[:, :, None] * v + turns[:, None]
+        lowest = np.minimum(pairs, pairs.transpose(0, 2, 1)).min(axis=0)
+        np.fill_diagonal(lowest, -1)
+        _, kinds, cells = np.unique(lowest.ravel(), return_inverse=True, return_counts=True)
+
+        # Each pair has two cells, and a meeting in a base booklet is turned into m meetings.
+        quotas, remainders = np.divmod(_meetings(v, k, b) * cells[1:], 2 * m)
+        if not remainders.any():
+            yield turns, kinds.reshape(v, v) - 1, quotas
+
+# %% ../../nbs/design/balanced.ipynb #a4444d97
+_ROUNDS = 2500  # after which a symmetry is given up
+_CELLS_A_ROUND = 40_000  # walk by block by kind: a small problem can afford more walks
+_FEWEST_WALKS = 4
+_MOST_WALKS = 48
+_TEMPERATURES = (0.25, 1.2)  # no one value suits all sizes, so the walks spread over this range
+
+
+def _base_booklets(kinds: Ints, quotas: Ints, count: int, k: int) -> Ints | None:
+    """Base booklets whose pairs meet the quotas exactly, if a walk finds any."""
+    rng = np.random.default_rng(0)
+    v = len(kinds)
+    bins = len(quotas) + 1  # the last takes the kind -1, and is dropped
+    walks = np.arange(np.clip(_CELLS_A_ROUND // (v * bins), _FEWEST_WALKS, _MOST_WALKS))
+    temperature = np.geomspace(*_TEMPERATURES, len(walks))[:, None]
+    first_bin = np.arange(len(walks) * v).reshape(-1, v, 1) * bins
+
+    base = rng.random((len(walks), count, v)).argsort(axis=2)[..., :k]  # walk, booklet, place
     first, second = np.triu_indices(k, 1)
-    met = kinds[base[..., first], base[..., second]].reshape(len(walkers), -1)
-    excess = np.array([np.bincount(row, minlength=size - 1) for row in met]) - quotas
-    heat = np.geomspace(0.25, 1.2, len(walkers))[:, None]
-    cells = np.arange(len(walkers) * v).reshape(-1, v, 1) * size
-    for turn in range(rounds):
-        booklet, place = turn % count, turn // count % k
-        others = np.delete(base[:, booklet], place, axis=1)
-        pairs = cells + kinds[others].transpose(0, 2, 1) % size
-        brings = np.bincount(pairs.ravel(), minlength=cells.size * size).reshape(-1, v, size)[
-            ..., :-1
-        ]
-        after = brings + (excess - brings[walkers, base[:, booklet, place]])[:, None]
-        miss = np.einsum("wbk,wbk->wb", after, after)
-        appeal = rng.gumbel(size=miss.shape) * heat - miss
-        appeal[walkers[:, None], others] = -np.inf
-        base[:, booklet, place] = chosen = appeal.argmax(axis=1)
-        excess = after[walkers, chosen]
-        if not (off := miss[walkers, chosen]).all():
-            found: Ints = base[off.argmin()]
+    kinds_met = kinds[base[..., first], base[..., second]].reshape(len(walks), -1)
+    excess = np.array([np.bincount(row, minlength=len(quotas)) for row in kinds_met]) - quotas
+
+    for turn in range(_ROUNDS):
+        booklet = turn % count
+        place = turn // count % k
+        leaving = base[:, booklet, place]
+        staying = np.delete(base[:, booklet], place, axis=1)
+
+        # Walk by block by kind: the pairs that each block would form with those that stay.
+        pair_bins = first_bin + kinds[staying].transpose(0, 2, 1) % bins
+        formed = np.bincount(pair_bins.ravel(), minlength=first_bin.size * bins)
+        formed = formed.reshape(-1, v, bins)[..., :-1]
+        excess_after = formed + (excess - formed[walks, leaving])[:, None]
+        squared_miss = np.einsum("wbk,wbk->wb", excess_after, excess_after)
+
+        # With Gumbel noise added, the largest is a draw with odds exp(-miss / temperature).
+        appeal = rng.gumbel(size=squared_miss.shape) * temperature - squared_miss
+        appeal[walks[:, None], staying] = -np.inf
+        chosen = appeal.argmax(axis=1)
+        base[:, booklet, place] = chosen
+        excess = excess_after[walks, chosen]
+
+        solved = squared_miss[walks, chosen] == 0
+        if solved.any():
+            found: Ints = base[solved.argmax()]
             return found
     return None
 
-# %% ../../nbs/design/balanced.ipynb #f372df39
-def _construct(v: int, k: int, b: int, rounds: int) -> Ints | None:
+# %% ../../nbs/design/balanced.ipynb #eba68b32
+# A walk that fails takes all of its rounds, so only the first few candidates are tried.
+_SYMMETRIES_TRIED = 4
+_SIZES_TRIED = 3
+
+
+def _construct(v: int, k: int, b: int) -> Ints | None:
     """A balanced design with b booklets, booklet by position, if one is found."""
     if b % comb(v, k) == 0:
-        return np.tile(list(combinations(range(v), k)), (b // comb(v, k), 1))
+        all_sets = list(combinations(range(v), k))
+        return np.tile(all_sets, (b // len(all_sets), 1))
     if 2 * k > v:
-        lacking = _construct(v, v - k, b, rounds)
-        return None if lacking is None else np.array([np.setdiff1d(range(v), x) for x in lacking])
+        complement = _construct(v, v - k, b)
+        if complement is None:
+            return None
+        return np.array([np.setdiff1d(range(v), lacking) for lacking in complement])
     r = b * k // v
-    if b == v + r - 1 and (larger := _construct(b + 1, r, b + 1, rounds)) is not None:
-        rest = larger[1:][~np.isin(larger[1:], larger[0])]
-        return np.unique(rest, return_inverse=True)[1].reshape(b, k)
-    for turns, kinds, quotas in islice(_symmetries(v, k, b), 4):
-        if (base := _base_booklets(kinds, quotas, b // len(turns), k, rounds)) is not None:
+    if b == v + r - 1:  # the size of what is left of a design with b + 1 booklets and blocks
+        symmetric = _construct(b + 1, r, b + 1)
+        if symmetric is not None:
+            others = symmetric[1:]
+            residual = others[~np.isin(others, symmetric[0])]
+            _, renumbered = np.unique(residual, return_inverse=True)
+            return renumbered.reshape(b, k)
+    for turns, kinds, quotas in islice(_symmetries(v, k, b), _SYMMETRIES_TRIED):
+        base = _base_booklets(kinds, quotas, b // len(turns), k)
+        if base is not None:
             return turns[:, base].transpose(1, 0, 2).reshape(b, k)
     return None
 
 
 def balanced_sets(v: int, k: int, b: int | None, most: int) -> Ints:
-    """Sets of k out of v blocks that hold all pairs equally often: b sets, or few."""
+    """Sets of k out of v blocks that hold all pairs equally often.
+
+    There are b sets. If b is None, there are as few as can be found, and at most `most`.
+    """
     shape = f"{v} blocks, {k} to a booklet"
-    if b is not None and (reason := _obstacle(v, k, b)):
+    multiple = _booklet_multiple(v, k)
+    if b is None:
+        sizes = list(range(multiple, most + 1, multiple))
+    elif reason := _obstacle(v, k, b):
         raise InputError(f"No balanced design puts {shape}, in {b} booklets: {reason}.")
-    allowed = [
-        n for n in range(_unit(v, k), (b or most) + 1, _unit(v, k)) if not _obstacle(v, k, n)
-    ]
+    else:
+        sizes = [n for n in range(multiple, b + 1, multiple) if b % n == 0]  # to be repeated
+    allowed = [n for n in sizes if not _obstacle(v, k, n)]
     if not allowed:
         raise InputError(f"A balanced design for {shape}, needs more than {most:,} booklets.")
-    tries = allowed[:3] if b is None else [n for n in allowed if b % n == 0][:3]
-    for n in [
-        *tries,
-        *([comb(v, k)] if comb(v, k) in allowed and (b or 0) % comb(v, k) == 0 else []),
-    ]:
-        if (sets := _construct(v, k, n, rounds=2500)) is not None:
-            return np.tile(sets, ((b or n) // n, 1))
+
+    tried = allowed[:_SIZES_TRIED]
+    if comb(v, k) in allowed:
+        tried.append(comb(v, k))  # all possible sets, which cannot fail
+    for size in tried:
+        sets = _construct(v, k, size)
+        if sets is not None:
+            copies = 1 if b is None else b // size
+            return np.tile(sets, (copies, 1))
     raise InputError(
-        f"No balanced design was found for {shape}, in {listing(tries, last='or')} booklets. "
+        f"No balanced design was found for {shape}, in {listing(tried, last='or')} booklets. "
         "The search is not exhaustive. Try other sizes, or optimize_design."
     )
 
-# %% ../../nbs/design/balanced.ipynb #d8005a9e
+# %% ../../nbs/design/balanced.ipynb #e9505218
+# An even spread may not exist, so the reordering stops at whichever limit comes first.
+_MOST_PASSES = 200
+_MOST_REORDERINGS = 20_000
+
+
 def even_positions(sets: Ints, persons: Floats | float = 1.0) -> Ints:
     """The same booklets, each reordered so that blocks are spread evenly over the positions."""
     from scipy.optimize import linear_sum_assignment
 
-    sets, places, rng = sets.copy(), np.arange(sets.shape[1]), np.random.default_rng(0)
-    counts = np.zeros((sets.max() + 1, len(places)))
-    weights = np.resize(persons, len(sets))
-    np.add.at(counts, (sets, places), weights[:, None])
-    for turn in range(min(200 * len(sets), 20_000)):
-        if turn % len(sets) == 0 and np.ptp(counts, axis=1).max() <= weights.min():
+    rng = np.random.default_rng(0)
+    sets = sets.copy()
+    booklets, length = sets.shape
+    positions = np.arange(length)
+    weights = np.resize(persons, booklets)
+    exposure = np.zeros((sets.max() + 1, length))  # block by position
+    np.add.at(exposure, (sets, positions), weights[:, None])
+    for turn in range(min(_MOST_PASSES * booklets, _MOST_REORDERINGS)):
+        booklet = turn % booklets
+        if booklet == 0 and np.ptp(exposure, axis=1).max() <= weights.min():
             break
-        row, weight = sets[turn % len(sets)], weights[turn % len(sets)]
-        counts[row, places] -= weight
-        jitter = rng.random((len(row), len(row))) / len(row)
-        row[:] = row[linear_sum_assignment(counts[row].T + jitter)[1]]
-        counts[row, places] += weight
+        blocks = sets[booklet]
+        exposure[blocks, positions] -= weights[booklet]
+        tie_breaks = rng.random((length, length)) / length
+        _, order = linear_sum_assignment(exposure[blocks].T + tie_breaks)
+        sets[booklet] = blocks[order]
+        exposure[sets[booklet], positions] += weights[booklet]
     return sets

@@ -18,19 +18,37 @@ from ..support.display import Parts, Shown
 from ..support.errors import counted, listing
 from ..support.graphs import braces, linked_sets
 
-# %% ../../nbs/design/diagnostics.ipynb #b74983dd
+# %% ../../nbs/design/diagnostics.ipynb #aee83b63
+_NEARLY_AVERAGE = 0.9  # a weakest link that is stronger than this is not worth naming
+
+
 def _weakest_side(forms: Bools, persons: Floats) -> tuple[Bools, float]:
     """The smaller side of the weakest cut, and its conductance for a pair over the average."""
-    wires = (forms.T * (persons / forms.sum(axis=1))) @ forms
-    network = np.diag(wires.sum(axis=1)) - wires
-    order = np.linalg.eigh(network)[1][:, 1].round(9).argsort(kind="stable")
-    conducts = network[np.ix_(order, order)].cumsum(axis=0).cumsum(axis=1).diagonal()[:-1]
-    sizes = np.arange(1, len(order))
-    strength = conducts / (sizes * sizes[::-1]) / (network.trace() / len(order) / len(sizes))
-    cut = int(strength.argmin()) + 1
-    return np.isin(np.arange(len(order)), min(order[:cut], order[cut:], key=len)), float(
-        strength.min()
-    )
+    count = forms.shape[1]
+    conductance = (forms.T * (persons / forms.sum(axis=1))) @ forms
+    laplacian = np.diag(conductance.sum(axis=1)) - conductance
+    worst_contrast = np.linalg.eigh(laplacian).eigenvectors[:, 1]
+    order = worst_contrast.round(9).argsort(kind="stable")  # rounded, so that ties stay ties
+
+    # The sum of a leading square of the Laplacian is the conductance from its items to the rest.
+    in_line = laplacian[np.ix_(order, order)]
+    across = in_line.cumsum(axis=0).cumsum(axis=1).diagonal()[:-1]
+    before_cut = np.arange(1, count)
+    pairs_across = before_cut * (count - before_cut)
+    average_pair = laplacian.trace() / count / (count - 1)
+    strength = across / pairs_across / average_pair
+
+    cut = before_cut[strength.argmin()]
+    smaller_side = min(order[:cut], order[cut:], key=len)
+    return np.isin(np.arange(count), smaller_side), float(strength.min())
+
+
+def _range_text(values: ArrayLike) -> str:
+    """The least and the greatest value, or one number if they read alike."""
+    numbers = np.asarray(values, float)
+    ends = (numbers.min(), numbers.max())
+    low, high = (f"{end:,.4g}" if end < 10_000 else f"{end:,.0f}" for end in ends)
+    return low if low == high else f"{low} to {high}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,29 +88,21 @@ class Diagnosis(Shown):
     strength: float
 
     def summary_parts(self) -> Parts:
-        def span(values: ArrayLike) -> str:
-            return listing(
-                dict.fromkeys(
-                    f"{x:,.4g}" if x < 1e4 else f"{x:,.0f}"
-                    for x in np.quantile(np.asarray(values, float), [0, 1])
-                ),
-                last="to",
-            )
-
-        met = self.pairs.to_numpy()[np.triu_indices(len(self.pairs), 1)]
-        place = (
-            self.positions.to_numpy() @ self.positions.columns.to_numpy() / self.exposure.to_numpy()
-        )
+        exposure = self.exposure.to_numpy()
+        positions = self.positions.columns.to_numpy()
+        mean_positions = self.positions.to_numpy() @ positions / exposure
+        pairs = self.pairs.to_numpy()[np.triu_indices(len(self.pairs), 1)]
+        meet = pairs > 0
         lines = [
             "Connected." if len(self.parts) == 1 else f"Not connected: {braces(self.parts)}.",
-            f"Exposure: each item is seen by {span(self.exposure.to_numpy())}.",
-            f"Positions: the items' mean positions are {span(place)}.",
+            f"Exposure: each item is seen by {_range_text(exposure)}.",
+            f"Positions: the items' mean positions are {_range_text(mean_positions)}.",
         ]
-        if met.any():
+        if meet.any():
             lines.append(
-                f"Pairs: {np.mean(met > 0):.0%} meet, and are seen by {span(met[met > 0])}."
+                f"Pairs: {meet.mean():.0%} meet, and are seen by {_range_text(pairs[meet])}."
             )
-        if self.strength > 0.9:
+        if self.strength > _NEARLY_AVERAGE:
             lines.append("Weakest link: none stands out.")
         elif self.bridges:
             lines.append(
@@ -101,6 +111,16 @@ class Diagnosis(Shown):
                 f"in {counted(len(self.bridges), 'booklet')} ({listing(self.bridges)})."
             )
         return ["\n".join(lines)]
+
+
+def _persons_by_position(table: pd.DataFrame, persons: Floats) -> pd.DataFrame:
+    """Item by position, from a design's table of booklets by items."""
+    positions = table.to_numpy()
+    longest = positions.max()
+    booklet, item = positions.nonzero()
+    counts = np.zeros((table.shape[1], longest))
+    np.add.at(counts, (item, positions[booklet, item] - 1), persons[booklet])
+    return pd.DataFrame(counts, table.columns, pd.RangeIndex(1, longest + 1, name="position"))
 
 
 def diagnose_design(design: Design) -> Diagnosis:
@@ -117,25 +137,26 @@ def diagnose_design(design: Design) -> Diagnosis:
     (('a', 'b'), ('c', 'd'))
     """
     check_design(design)
-    table, persons = design.table(), design.sizes
-    places, items = table.to_numpy(), table.columns
-    forms, parts = places > 0, linked_sets(places > 0, design.items)
+    table = design.table()
+    items = table.columns
+    forms = table.to_numpy() > 0
+    persons = design.sizes
     pairs = (forms.T * persons) @ forms
-    booklet, item = forms.nonzero()
-    positions = np.zeros((len(items), places.max()))
-    np.add.at(positions, (item, places[booklet, item] - 1), persons[booklet])
-    smallest = min(parts, key=len)
-    side, strength = items.isin(smallest), 0.0
+    parts = linked_sets(forms, design.items)
     if len(parts) == 1 and len(items) > 1:
         side, strength = _weakest_side(forms, persons)
+    else:
+        smallest_part = min(parts, key=len)
+        side = items.isin(smallest_part)
+        strength = 0.0
     crossing = forms[:, side].any(axis=1) & forms[:, ~side].any(axis=1)
     return Diagnosis(
-        tuple(parts),
-        pd.Series(pairs.diagonal(), items, name="persons"),
-        pd.DataFrame(pairs, items, items),
-        pd.DataFrame(positions, items, pd.RangeIndex(1, places.max() + 1, name="position")),
-        tuple(items[side]),
-        tuple(table.index[np.flatnonzero(crossing)]),
-        tuple(items[~side & forms[crossing].any(axis=0)]),
-        strength,
+        parts=tuple(parts),
+        exposure=pd.Series(pairs.diagonal(), items, name="persons"),
+        pairs=pd.DataFrame(pairs, items, items),
+        positions=_persons_by_position(table, persons),
+        weakest=tuple(items[side]),
+        bridges=tuple(table.index[np.flatnonzero(crossing)]),
+        through=tuple(items[~side & forms[crossing].any(axis=0)]),
+        strength=strength,
     )

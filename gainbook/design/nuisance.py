@@ -10,11 +10,18 @@ import numpy as np
 
 from ..support.arrays import Floats
 
-# %% ../../nbs/design/nuisance.ipynb #2155a80f
+# %% ../../nbs/design/nuisance.ipynb #21ae131a
+_ROUNDING = 1e-12  # an eigenvalue below this share of the largest is taken for 0
+
+
 def f_information(fisher: Floats, size: int) -> Floats:
     """The F-information on the first `size` parameters, with all others as nuisance."""
-    cross, nuisance = fisher[:size, size:], fisher[size:, size:]
-    scale = np.sqrt(np.maximum(nuisance.diagonal(), 1e-300))
-    inverse = np.linalg.pinv(nuisance / np.outer(scale, scale), 1e-12, hermitian=True)
-    left: Floats = fisher[:size, :size] - (cross / scale) @ inverse @ (cross / scale).T
-    return left
+    interest = fisher[:size, :size]
+    cross = fisher[:size, size:]
+    nuisance = fisher[size:, size:]
+    # On a unit diagonal, a small group's parameters are not mistaken for rounding error.
+    scale = np.sqrt(np.maximum(nuisance.diagonal(), 1e-300))  # never 0, since we divide by it
+    cross = cross / scale
+    nuisance = nuisance / np.outer(scale, scale)
+    explained: Floats = cross @ np.linalg.pinv(nuisance, _ROUNDING, hermitian=True) @ cross.T
+    return interest - explained
