@@ -103,7 +103,7 @@ website:
           - section: Making designs
             contents:
               - design/balanced.ipynb
-              - design/layouts.ipynb
+              - design/rules.ipynb
           - section: From answers to verdicts
             contents:
               - model/responses.ipynb

@@ -1,4 +1,5 @@
 import itertools
+import pickle
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,8 +8,9 @@ from samples import alike, rasch
 
 import gainbook as gb
 from gainbook.design import search
-from gainbook.design.layouts import Rules, first_layout, moves
-from gainbook.design.populations import Setting
+from gainbook.design.populations import CalibrationPlan
+from gainbook.design.rules import LayoutRules, first_layout, random_moves
+from gainbook.support import progress
 
 SPREAD = rasch(np.delete(np.arange(-9, 10), 9) / 4)
 MIXED = gb.ItemBank.from_betas(
@@ -35,11 +37,11 @@ def test_the_search_passes_plain_annealing_on_the_spread_bank(booklets, length, 
 @pytest.mark.parametrize("criterion", ["determinant", "variance"])
 @pytest.mark.parametrize("method", ["cml", "mml"])
 def test_the_value_of_a_move_matches_a_full_evaluation(method, criterion):
-    rng, population = (
-        np.random.default_rng(1),
-        {"mean": {"a": -0.5, "b": 1}, "sd": {"a": 1, "b": 1.4}},
-    )
-    rules, persons, groups = Rules.of(MIXED, 4, 5, anchors=["q3"]), [1.0, 2, 3, 1], [*"abab"]
+    rng = np.random.default_rng(1)
+    population = {"mean": {"a": -0.5, "b": 1}, "sd": {"a": 1, "b": 1.4}}
+    rules = LayoutRules.of(MIXED, 4, 5, anchors=["q3"])
+    persons = [1.0, 2, 3, 1]
+    groups = [*"abab"]
 
     def design_of(layout):
         booklets = [["q3", *(rules.moving[u][0] for u in row)] for row in layout]
@@ -52,13 +54,12 @@ def test_the_value_of_a_move_matches_a_full_evaluation(method, criterion):
         )
 
     layout = first_layout(rules, rng)
-    setting = Setting.of(method, [*"0123"], design_of(layout).groups, **population)
-    walker = search._Walker(
-        search._Shelf(MIXED, rules, setting), np.array(persons), criterion, layout.copy()
-    )
-    where, new = moves(rules, layout, 20, rng)
-    assert len(where) > 5
-    for booklets, contents, gain in zip(where, new, walker.gains(where, new), strict=True):
+    plan = CalibrationPlan.of(design_of(layout), method, **population)
+    cache = search._BookletCache(MIXED, rules, plan)
+    state = search._SearchState(cache, np.array(persons), criterion, layout.copy())
+    touched, new = random_moves(rules, layout, 20, rng)
+    assert len(touched) > 5
+    for booklets, contents, gain in zip(touched, new, state.gains(touched, new), strict=True):
         after = layout.copy()
         after[booklets] = contents
         assert gain == pytest.approx(value(after) - value(layout), abs=1e-9)
@@ -124,14 +125,19 @@ def test_booklets_are_targeted_at_their_groups():
     assert young < -0.8 and old > 0.8
 
 
-def test_only_a_long_search_reports_progress(capsys, monkeypatch):
-    options = {"booklets": 9, "length": 4, "effort": 0.02}
-    monkeypatch.setattr(search.time, "monotonic", lambda: 0)
-    gb.optimize_design(SPREAD, **options)
-    assert capsys.readouterr().err == ""
-    monkeypatch.setattr(search.time, "monotonic", itertools.count(0, 10).__next__)
-    gb.optimize_design(SPREAD, seconds=1e6, **options)
-    assert capsys.readouterr().err.count("Searching") == 9
+@pytest.mark.parametrize(
+    ("delay", "wanted", "drawn"), [(1e6, True, False), (2, False, False), (2, True, True)]
+)
+def test_only_a_long_search_reports_progress(delay, wanted, drawn, capsys, monkeypatch):
+    seconds = itertools.count()
+    monkeypatch.setattr("tqdm.std.time", lambda: next(seconds))
+    monkeypatch.setattr(progress, "_DELAY", delay)
+    gb.optimize_design(SPREAD, booklets=9, length=4, effort=0.02, progress=wanted)
+    out, err = capsys.readouterr()
+    assert out == "" and bool(err) == drawn
+    if drawn:
+        *bars, wiped = err.strip("\r").split("\r")
+        assert any(bar.startswith("Searching:  50%") for bar in bars) and wiped.isspace()
 
 
 @pytest.mark.parametrize(
@@ -155,11 +161,18 @@ def test_impossible_searches_say_why(options, message):
         gb.optimize_design(alike(6, [0]), **{"booklets": 4, "length": 3, **options})
 
 
-def test_a_search_keeps_to_its_budget(monkeypatch, capsys):
+def test_a_search_keeps_to_its_budget_and_its_design_says_so(monkeypatch, capsys):
     ticks = itertools.count()
     monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
     bank = gb.fischer_forms()[0]
-    design = gb.optimize_design(bank, booklets=4, length=4, seconds=50, rng=1)
+    design = gb.optimize_design(bank, booklets=4, length=4, seconds=50, rng=1, progress=False)
     assert next(ticks) <= 52 and set(design.items) == set(bank.items)
-    said = capsys.readouterr().err
-    assert "% done" in said and "cut to fit 50 s" in said
+    assert capsys.readouterr() == ("", "")
+    copies = [pickle.loads(pickle.dumps(design)), design.with_persons(9), design.restricted(bank)]
+    for result in (design, *copies, gb.information(design, bank)):
+        assert "cut to fit 50 s" in str(result)
+    assert design == gb.Design(design.booklets)
+
+
+def test_a_search_within_its_budget_has_no_note():
+    assert gb.optimize_design(SPREAD, booklets=9, length=4, effort=0.02).notes == ()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Cost', 'Information', 'information', 'cost_of', 'efficiency', 'compare_designs']
 
-# %% ../../nbs/design/information.ipynb #d779b5bc
+# %% ../../nbs/design/information.ipynb #2b032ab7
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil
@@ -17,7 +17,7 @@ import pandas as pd
 from .booklets import ByName, Design, Items, check_design
 from .normalization import standardized_det
 from .nuisance import f_information
-from .populations import Setting
+from .populations import CalibrationPlan
 from ..model.bank import ItemBank, check_bank
 from ..model.moments import add_up, category_columns
 from gainbook.model.steps import (
@@ -32,25 +32,44 @@ from ..support.display import Parts, Shown
 from ..support.errors import InputError, counted, listing, located
 from ..support.graphs import braces, linked_sets
 
-# %% ../../nbs/design/information.ipynb #14b41df8
-def _link_notes(forms: Bools, items: tuple[str, ...], setting: Setting) -> list[str]:
+# %% ../../nbs/design/information.ipynb #b89767e3
+def _link_notes(forms: Bools, items: tuple[str, ...], plan: CalibrationPlan) -> list[str]:
     """Refuse a design that the method cannot link, and say if the link needs an assumption."""
-    if len(sets := linked_sets(forms, items)) == 1:
+    parts = linked_sets(forms, items)
+    if len(parts) == 1:
         return []
-    apart = f"The booklets fall into {len(sets)} parts that share no item: {braces(sets)}."
-    if setting.method == "cml":
+    apart = f"The booklets fall into {len(parts)} parts that share no item: {braces(parts)}."
+    if plan.method == "cml":
         raise InputError(f"{apart} CML cannot compare them. Add a booklet that joins the parts.")
-    pooled = np.array([forms[setting.group == g].any(axis=0) for g in range(len(setting.means))])
-    if len(sets := linked_sets(pooled, items)) > 1:
+    seen_by_group = np.array([forms[plan.group == g].any(axis=0) for g in range(len(plan.names))])
+    parts = linked_sets(seen_by_group, items)
+    if len(parts) > 1:
         raise InputError(
-            f"Neither an item nor a population joins {braces(sets)}, so they cannot be compared. "
+            f"Neither an item nor a population joins {braces(parts)}, so they cannot be compared. "
             "Add a booklet that joins them."
         )
     return [
         f"{apart} The link between them rests on equal populations, which the answers cannot check."
     ]
 
-# %% ../../nbs/design/information.ipynb #67b7837e
+
+def _fisher_information(
+    bank: ItemBank, steps: Steps, forms: Bools, persons: Floats, plan: CalibrationPlan
+) -> Floats:
+    """The sum over the booklets, on the thresholds and then the nuisance parameters."""
+    beta_count = len(category_columns(bank.betas)[0])
+    blocks = plan.expected_blocks(bank.betas, forms, plan.group, persons)
+    on_betas = add_up(blocks, beta_count + plan.nuisance_count, information=True).information
+    estimated = steps.with_others(plan.nuisance_count)  # an unused category has no parameter
+    return steps.information(on_betas[np.ix_(estimated, estimated)])
+
+# %% ../../nbs/design/information.ipynb #cb915f19
+# A variance over what it would be with all other parameters known is at least 1.
+# Outside these bounds the inverse is rounding error.
+_LEAST_INFLATION = 0.5
+_MOST_INFLATION = 1e10
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Information(Shown):
     """What a design is expected to tell about a bank, from all of its persons.
@@ -66,7 +85,7 @@ class Information(Shown):
     se, cov : DataFrame
         Expected standard errors and covariance, shaped and centred as in a calibration.
     notes : tuple of str
-        What the figures rest on.
+        What the figures rest on, and the design's own notes.
     populations : DataFrame
         The mean and standard deviation that were assumed, by group.
 
@@ -108,15 +127,19 @@ class Information(Shown):
         return float(np.sqrt(weights @ self.cov.to_numpy() @ weights))
 
     def summary_parts(self) -> Parts:
-        design, errors = self.design, np.sqrt(self.cov.to_numpy().diagonal())
+        design = self.design
+        people = design.sizes.sum()
+        errors = np.sqrt(self.cov.to_numpy().diagonal())
         item, step = self.cov.index[int(errors.argmax())]
+        populations = [
+            f"{group} (mean {mean:g}, sd {sd:g})"
+            for group, mean, sd in self.populations.itertuples()
+        ]
         lines = [
             f"{self.method.upper()} information on {counted(len(self.bank), 'item')} in "
-            f"{counted(len(design.booklets), 'booklet')}: {design.sizes.sum():,.10g} "
-            f"{'person' if design.sizes.sum() == 1 else 'people'}, "
-            f"{design.responses:,.10g} responses",
-            "population: "
-            + listing(f"{g} (mean {m:g}, sd {sd:g})" for g, m, sd in self.populations.itertuples()),
+            f"{counted(len(design.booklets), 'booklet')}: {people:,.10g} "
+            f"{'person' if people == 1 else 'people'}, {design.responses:,.10g} responses",
+            f"population: {listing(populations)}",
             f"standardized determinant {self.standardized_det:.4g}, or "
             f"{1000 * self.standardized_det / design.responses:.3f} per 1,000 responses",
             f"mean variance {self.mean_variance:.4g}",
@@ -131,16 +154,18 @@ def _covariance(matrix: Floats, gross: Floats, steps: Steps) -> Floats:
 
     `gross` is each threshold's information before the nuisance is removed.
     """
+    unmeasured = (
+        "The design cannot tell all of the thresholds apart: its booklets are too short, "
+        "or some items are far out of the population's reach."
+    )
     try:
         inverse = np.linalg.inv(fill_flat_direction(matrix))
-        inflation = inverse.diagonal() * (gross + gross.mean() / len(gross))
     except np.linalg.LinAlgError:
-        inflation = np.zeros(1)
-    if not ((inflation > 0.5) & (inflation < 1e10)).all():
-        raise InputError(
-            "The design cannot tell all of the thresholds apart: its booklets are too short, "
-            "or some items are far out of the population's reach."
-        )
+        raise InputError(unmeasured) from None
+    filled_gross = gross + gross.mean() / len(gross)
+    inflation = inverse.diagonal() * filled_gross
+    if not ((inflation > _LEAST_INFLATION) & (inflation < _MOST_INFLATION)).all():
+        raise InputError(unmeasured)
     return centred_covariance(np.asarray(inverse, float), steps.width)
 
 
@@ -171,38 +196,36 @@ def information(
     """
     check_bank("bank", bank)
     check_design(design)
-    setting = Setting.of(method, list(design.booklets), design.groups, mean, sd)
-    given = set(bank[design.items].items)
+    plan = CalibrationPlan.of(design, method, mean, sd)
+    given = set(bank[design.items].items)  # the look-up refuses an item that the bank lacks
     used = bank[[item for item in bank.items if item in given]]
-    steps, forms = Steps.of(used.betas > -np.inf), design.forms(used.items)
+    steps = Steps.of(used.betas > -np.inf)
     if len(steps) < 2:
         raise InputError("A design needs at least two thresholds to compare.")
-    notes = _link_notes(forms, used.items, setting)
-    if len(used) < len(bank):
-        notes.append(f"In no booklet, and left out: {listing(i for i in bank if i not in given)}.")
+    forms = design.forms(used.items)
+    notes = _link_notes(forms, used.items, plan)
+    left_out = [item for item in bank.items if item not in given]
+    if left_out:
+        notes.append(f"In no booklet, and left out: {listing(left_out)}.")
 
-    size = len(category_columns(used.betas)[0])
-    blocks = setting.blocks(used.betas, forms, setting.group, design.sizes)
-    fisher = add_up(blocks, size + setting.nuisance, information=True).information
-    kept = steps.with_others(setting.nuisance)
-    fisher = steps.information(fisher[np.ix_(kept, kept)])
+    fisher = _fisher_information(used, steps, forms, design.sizes, plan)
     matrix = f_information(fisher, len(steps))
-    matrix = (matrix + matrix.T) / 2
+    matrix = (matrix + matrix.T) / 2  # symmetric but for rounding
     cov = _covariance(matrix, fisher.diagonal()[: len(steps)], steps)
     return Information(
-        labelled_by_step(used, steps, matrix),
-        standardized_det(matrix),
-        float(cov.diagonal().mean()),
-        standard_errors(used, steps, cov),
-        labelled_by_step(used, steps, cov),
-        tuple(notes),
-        pd.DataFrame({"mean": setting.means, "sd": setting.sds}, list(setting.names)),
-        design,
-        used,
-        method,
+        matrix=labelled_by_step(used, steps, matrix),
+        standardized_det=standardized_det(matrix),
+        mean_variance=float(cov.diagonal().mean()),
+        se=standard_errors(used, steps, cov),
+        cov=labelled_by_step(used, steps, cov),
+        notes=(*notes, *design.notes),
+        populations=pd.DataFrame({"mean": plan.means, "sd": plan.sds}, list(plan.names)),
+        design=design,
+        bank=used,
+        method=method,
     )
 
-# %% ../../nbs/design/information.ipynb #fa1e328c
+# %% ../../nbs/design/information.ipynb #7f3d94c0
 Cost = str | Mapping[str, float]
 
 
@@ -210,11 +233,11 @@ def cost_of(design: Design, cost: Cost) -> float:
     """The cost of a design, at one unit a "response" or a "person", or at a price for each."""
     prices = {cost: 1.0} if isinstance(cost, str) else cost
     amounts = {"response": design.responses, "person": float(design.sizes.sum())}
-    if not (
-        isinstance(prices, Mapping)
-        and all(k in amounts and isinstance(x, Real) and 0 <= x < np.inf for k, x in prices.items())
-        and any(prices.values())
-    ):
+    valid = isinstance(prices, Mapping) and all(
+        kind in amounts and isinstance(price, Real) and 0 <= price < np.inf
+        for kind, price in prices.items()
+    )
+    if not valid or not any(prices.values()):
         raise InputError(
             "cost must be 'response', 'person', or prices such as {'person': 10, 'response': 1}, "
             f"not {cost!r}."
@@ -242,12 +265,13 @@ def efficiency(info: Information, other: Information, cost: Cost = "response") -
     """
     if not (isinstance(info, Information) and isinstance(other, Information)):
         raise InputError("efficiency compares two results of gb.information.")
-    if odd := {item for item, _ in set(info.matrix.index) ^ set(other.matrix.index)}:
-        raise InputError(
-            f"The two must cover the same items, but differ in {listing(sorted(odd))}."
-        )
-    first, second = (x.standardized_det / cost_of(x.design, cost) for x in (info, other))
-    return first / second
+    unshared_steps = set(info.matrix.index) ^ set(other.matrix.index)
+    if unshared_steps:
+        items = sorted({item for item, _ in unshared_steps})
+        raise InputError(f"The two must cover the same items, but differ in {listing(items)}.")
+    per_cost = info.standardized_det / cost_of(info.design, cost)
+    other_per_cost = other.standardized_det / cost_of(other.design, cost)
+    return per_cost / other_per_cost
 
 
 def compare_designs(

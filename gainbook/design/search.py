@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['optimize_design']
 
-# %% ../../nbs/design/search.ipynb #5599ff65
-import sys
+# %% ../../nbs/design/search.ipynb #54658cb9
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,184 +17,380 @@ import numpy as np
 from .balanced import even_positions
 from .booklets import ByName, Design, Items
 from .information import information
-from .layouts import Rules, first_layout, moves
-from .populations import Setting
+from .populations import CalibrationPlan
+from .rules import LayoutRules, after_move, first_layout, random_moves
 from ..model.bank import ItemBank, check_bank
 from ..model.moments import category_columns, scatter
 from ..model.steps import Steps
 from ..model.symmetric import slots
-from ..support.arrays import Floats, Ints, Seed, as_generator
+from ..support.arrays import Bools, Floats, Ints, Seed, as_generator
 from ..support.errors import InputError, check_choice, check_count
+from ..support.progress import progress_bar
 
-# %% ../../nbs/design/search.ipynb #20b40d1e
-class _Shelf:
-    """The information that one person gives on any booklet, as places and a block."""
+# %% ../../nbs/design/search.ipynb #24c00919
+_CACHE_CELLS = 2**24  # 128 MB of blocks, beyond which the cache starts afresh
 
-    def __init__(self, bank: ItemBank, rules: Rules, setting: Setting) -> None:
-        self.betas, self.setting, self.steps = bank.betas, setting, Steps.of(bank.betas > -np.inf)
-        self.holds = np.array([np.isin(bank.items, unit) for unit in rules.moving])
-        self.anchors = np.isin(bank.items, rules.anchors)
-        self.size, every = len(self.steps) + setting.nuisance, len(category_columns(bank.betas)[0])
-        self.parameter = np.full(every + setting.nuisance + 1, -1)
-        self.parameter[self.steps.with_others(setting.nuisance)] = range(self.size)
-        steps = np.bincount(self.steps.item)
-        longest = np.sort(self.holds @ steps)[-rules.shape[1] :].sum() + self.anchors @ steps
-        self.width = int(longest) + min(2, setting.nuisance)
+
+class _BookletCache:
+    """The information that one person gives on any booklet: a block, and its rows' parameters.
+
+    The parameters are the betas of the steps, and then the nuisance. All blocks are as wide as
+    the longest possible booklet needs, and a row that is not needed has the parameter -1.
+    """
+
+    def __init__(self, bank: ItemBank, rules: LayoutRules, plan: CalibrationPlan) -> None:
+        self.betas = bank.betas
+        self.plan = plan
+        self.steps = Steps.of(bank.betas > -np.inf)
+        self.unit_holds = np.array([np.isin(bank.items, unit) for unit in rules.moving])
+        self.is_anchor = np.isin(bank.items, rules.anchors)
+        self.parameter_count = len(self.steps) + plan.nuisance_count
+
+        # The model has a column for every category, used or not. One more takes the column -1.
+        column_count = len(category_columns(bank.betas)[0]) + plan.nuisance_count
+        estimated = self.steps.with_others(plan.nuisance_count)
+        self.parameter_of_column = np.full(column_count + 1, -1)
+        self.parameter_of_column[estimated] = range(self.parameter_count)
+
+        steps_by_item = np.bincount(self.steps.item)
+        largest_units = np.sort(self.unit_holds @ steps_by_item)[-rules.places :]
+        most_steps = largest_units.sum() + self.is_anchor @ steps_by_item
+        own_nuisance = min(2, plan.nuisance_count)  # the mean and sd of the booklet's group
+        self.width = int(most_steps) + own_nuisance
         self.known: dict[bytes, tuple[Ints, Floats]] = {}
 
-    def get(self, booklets: Ints, groups: Ints) -> tuple[Ints, Floats]:
-        if len(self.known) * self.width**2 > 2**24:
+    def look_up(self, booklets: Ints, groups: Ints) -> tuple[Ints, Floats]:
+        """The parameters and the block of each booklet, when it goes to its group."""
+        if len(self.known) * self.width**2 > _CACHE_CELLS:
             self.known.clear()
         keys = [row.tobytes() for row in np.column_stack([groups, booklets])]
-        if new := {key: i for i, key in enumerate(keys) if key not in self.known}:
-            rows = list(new.values())
-            found = zip(*self._compute(booklets[rows], groups[rows]), strict=True)
-            self.known.update(zip(new, found, strict=True))
-        places, blocks = zip(*(self.known[key] for key in keys), strict=True)
-        return np.array(places), np.array(blocks)
+        missing = {key: row for row, key in enumerate(keys) if key not in self.known}
+        if missing:
+            rows = list(missing.values())
+            computed = zip(*self._compute(booklets[rows], groups[rows]), strict=True)
+            self.known.update(zip(missing, computed, strict=True))
+        parameters, blocks = zip(*(self.known[key] for key in keys), strict=True)
+        return np.array(parameters), np.array(blocks)
 
     def _compute(self, booklets: Ints, groups: Ints) -> tuple[Ints, Floats]:
-        forms = self.holds[booklets].any(axis=1) | self.anchors
-        places = np.full((len(forms), self.width), -1)
+        forms = self.unit_holds[booklets].any(axis=1) | self.is_anchor
+        parameters = np.full((len(forms), self.width), -1)
         blocks = np.zeros((len(forms), self.width, self.width))
-        for part in self.setting.blocks(self.betas, forms, groups, np.ones(len(forms))):
-            place, each = self.parameter[part.place], np.arange(len(part.rows))[:, None]
-            own = (place < 0).argsort(axis=1, kind="stable")[:, : self.width]
-            n = own.shape[1]
-            places[part.rows, :n] = place[each, own]
-            blocks[part.rows, :n, :n] += part.moments.information[
-                each[..., None], own[..., None], own[:, None]
-            ]
-        return places, blocks
+        for batch in self.plan.expected_blocks(self.betas, forms, groups, np.ones(len(forms))):
+            parameter = self.parameter_of_column[batch.place]
+            # The columns that have a parameter go first, so that the cut loses none of them.
+            kept = (parameter < 0).argsort(axis=1, kind="stable")[:, : self.width]
+            width = kept.shape[1]
+            form = np.arange(len(batch.rows))[:, None]
+            parameters[batch.rows, :width] = parameter[form, kept]
+            cells = (form[..., None], kept[..., None], kept[:, None])
+            blocks[batch.rows, :width, :width] += batch.moments.information[cells]
+        return parameters, blocks
 
-# %% ../../nbs/design/search.ipynb #45473dbd
-class _Walker:
-    """A layout, with what it takes to value moves from it."""
+# %% ../../nbs/design/search.ipynb #3da83521
+# Any multiple of uu' gives the same gains. One of about the information's size rounds least.
+_FILL_PER_PERSON = 0.1
+# A determinant that falls to the root of the machine's precision has become 0 but for rounding.
+_LEAST_LOG_RATIO = -18
 
-    def __init__(self, shelf: _Shelf, persons: Floats, criterion: str, layout: Ints) -> None:
-        self.shelf, self.persons, self.layout = shelf, persons, layout
-        steps, n, size = shelf.steps, len(shelf.steps), shelf.size
-        self.places, self.blocks = shelf.get(layout, shelf.setting.group)
-        self.total = np.zeros((size + 1, size + 1))
-        scatter(self.total, self.places, self.blocks * persons[:, None, None])
-        shift = steps.betas(np.ones(n))[steps.item, steps.end]
-        self.total[:n, :n] += (
-            np.outer(shift, shift) / (shift @ shift) * persons.sum() * 0.1 / n**0.5
-        )
-        self.to_thresholds = None
+
+def _flat_direction_fill(steps: Steps, persons: float) -> Floats:
+    """A multiple of uu', where u is what the betas do when all thresholds rise alike."""
+    u = steps.betas(np.ones(len(steps)))[steps.item, steps.end]
+    fill: Floats = np.outer(u, u) / (u @ u) * persons * _FILL_PER_PERSON / len(steps) ** 0.5
+    return fill
+
+
+def _to_centred_thresholds(steps: Steps, rows: int) -> Floats:
+    """Parameter by threshold: the derivatives D of the centred thresholds, so that W = DD'."""
+    derivatives = np.linalg.inv(steps.to_thresholds(np.eye(len(steps))))
+    of_mean = derivatives @ steps.width / steps.width.sum()
+    centred = np.zeros((rows, len(steps)))
+    centred[: len(steps)] = derivatives - of_mean[:, None]
+    return centred
+
+
+def _submatrices(matrix: Floats, subsets: Ints) -> Floats:
+    """The square part of the matrix on each row of `subsets`."""
+    return matrix[subsets[..., None], subsets[:, None]]
+
+
+class _SearchState:
+    """A layout, its `value` by the criterion, and what it takes to value moves from it.
+
+    `fisher` is A and `inverse` is C. Each has a spare last row and column, for the parameter -1.
+    """
+
+    def __init__(self, cache: _BookletCache, persons: Floats, criterion: str, layout: Ints) -> None:
+        self.cache = cache
+        self.persons = persons
+        self.criterion = criterion
+        self.layout = layout
+        self.parameters, self.blocks = cache.look_up(layout, cache.plan.group)
+
+        steps = cache.steps
+        size = cache.parameter_count + 1
+        self.fisher = np.zeros((size, size))
+        scatter(self.fisher, self.parameters, self.blocks * persons[:, None, None])
+        self.fisher[: len(steps), : len(steps)] += _flat_direction_fill(steps, persons.sum())
         if criterion == "variance":
-            differences = np.linalg.inv(steps.to_thresholds(np.eye(n)))
-            self.to_thresholds = np.zeros((size + 1, n))
-            self.to_thresholds[:n] = (
-                differences - (differences @ steps.width)[:, None] / steps.width.sum()
-            )
-        self._refresh()
+            self.to_thresholds = _to_centred_thresholds(steps, size)
+        self._revalue()
 
-    def _refresh(self) -> None:
-        n, fisher = len(self.shelf.steps), self.total[:-1, :-1]
-        self.inverse = np.zeros_like(self.total)
+    def _revalue(self) -> None:
+        fisher = self.fisher[:-1, :-1]
+        self.inverse = np.zeros_like(self.fisher)
         self.inverse[:-1, :-1] = np.linalg.inv(fisher)
-        if self.to_thresholds is None:
-            log_det = np.linalg.slogdet(fisher)[1] - np.linalg.slogdet(fisher[n:, n:])[1]
-            self.value = float(log_det) / (n - 1)
+        if self.criterion == "variance":
+            self.threshold_covariance = self.inverse @ self.to_thresholds  # parameter by threshold
+            total_variance = np.vdot(self.threshold_covariance, self.to_thresholds)
+            self.value = -float(np.log(total_variance))
         else:
-            self.spread = self.inverse @ self.to_thresholds
-            self.value = -float(np.log(np.vdot(self.spread, self.to_thresholds)))
+            step_count = len(self.cache.steps)
+            nuisance = fisher[step_count:, step_count:]
+            log_det = np.linalg.slogdet(fisher).logabsdet - np.linalg.slogdet(nuisance).logabsdet
+            self.value = float(log_det) / (step_count - 1)
 
-    def gains(self, where: Ints, new: Ints) -> Floats:
+    def make_move(self, touched: Ints, contents: Ints) -> None:
+        """Give two booklets their new contents."""
+        parameters, blocks = self.cache.look_up(contents, self.cache.plan.group[touched])
+        persons = self.persons[touched, None, None]
+        scatter(self.fisher, self.parameters[touched], -persons * self.blocks[touched])
+        scatter(self.fisher, parameters, persons * blocks)
+        self.layout[touched] = contents
+        self.parameters[touched] = parameters
+        self.blocks[touched] = blocks
+        self._revalue()
+
+    def gains(self, touched: Ints, contents: Ints) -> Floats:
         """How much each move would add to `value`; -inf if it leaves something unmeasured."""
-        count, n, size = len(where), len(self.shelf.steps), self.shelf.size
-        places, blocks = self.shelf.get(
-            new.reshape(2 * count, -1), self.shelf.setting.group[where.ravel()]
-        )
-        places = np.hstack([places.reshape(count, 2, -1), self.places[where]])
-        blocks = np.hstack([blocks.reshape(count, 2, *blocks.shape[1:]), -self.blocks[where]])
-        blocks *= np.tile(self.persons[where], 2)[..., None, None]
-
-        each = np.arange(count)[:, None, None]
-        touched = np.zeros((count, size + 1), bool)
-        touched[each, places] = True
-        s, local = slots(touched).clip(max=size), touched.cumsum(axis=1)[each, places] - 1
-        cells = ((each * s.shape[1] + local) * s.shape[1])[..., None] + local[:, :, None]
-        delta = np.bincount(cells.ravel(), blocks.ravel(), s.size * s.shape[1]).reshape(
-            *s.shape, -1
-        )
-        identity = np.eye(s.shape[1])
-        factor = identity + self.inverse[s[..., None], s[:, None]] @ delta
+        if not len(touched):
+            return np.empty(0)
+        subsets, delta = self._changes(touched, contents)
+        factor = np.eye(subsets.shape[1]) + _submatrices(self.inverse, subsets) @ delta
         sign, log_ratio = np.linalg.slogdet(factor)
-        sound = (sign > 0) & (log_ratio > -18)
+        regular = (sign > 0) & (log_ratio > _LEAST_LOG_RATIO)
+        if self.criterion == "variance":
+            return self._variance_gains(subsets, delta, factor, regular)
+        if self.cache.plan.nuisance_count:
+            log_ratio -= self._nuisance_log_ratio(subsets, delta)
+        return np.where(regular, log_ratio / (len(self.cache.steps) - 1), -np.inf)
 
-        if self.to_thresholds is not None:
-            factor[~sound] = identity
-            outer = (self.spread @ self.spread.T)[s[..., None], s[:, None]]
-            saved = np.einsum("mij,mji->m", delta, np.linalg.solve(factor, outer)) * np.exp(
-                self.value
-            )
-            return np.where(sound & (saved < 1), -np.log(np.maximum(1 - saved, 1e-300)), -np.inf)
-        if size > n:
-            nuisance = (s >= n) & (s < size)
-            both = nuisance[..., None] & nuisance[:, None]
-            before = np.where(both, self.total[s[..., None], s[:, None]], identity)
-            log_ratio += np.linalg.slogdet(before)[1] - np.linalg.slogdet(before + both * delta)[1]
-        return np.where(sound, log_ratio / (n - 1), -np.inf)
+    def _changes(self, touched: Ints, contents: Ints) -> tuple[Ints, Floats]:
+        """For each move, the parameters S that it touches, and the matrix Delta on them."""
+        count = len(touched)
+        groups = self.cache.plan.group[touched.ravel()]
+        parameters, blocks = self.cache.look_up(contents.reshape(2 * count, -1), groups)
 
-    def move(self, where: Ints, new: Ints) -> None:
-        places, blocks = self.shelf.get(new, self.shelf.setting.group[where])
-        weights = self.persons[where, None, None]
-        scatter(self.total, self.places[where], -weights * self.blocks[where])
-        scatter(self.total, places, weights * blocks)
-        self.layout[where], self.places[where], self.blocks[where] = new, places, blocks
-        self._refresh()
+        # A move has four blocks: it adds two, and takes two away.
+        parameters = np.hstack([parameters.reshape(count, 2, -1), self.parameters[touched]])
+        blocks = np.hstack([blocks.reshape(count, 2, *blocks.shape[1:]), -self.blocks[touched]])
+        blocks *= np.tile(self.persons[touched], 2)[..., None, None]
 
-# %% ../../nbs/design/search.ipynb #820517f8
-_HOT, _COLD, _BATCH = 0.1, 0.005, 48
+        spare = self.cache.parameter_count
+        move = np.arange(count)[:, None, None]
+        in_subset = np.zeros((count, spare + 1), bool)
+        in_subset[move, parameters] = True
+        subsets = slots(in_subset).clip(max=spare)  # filled up to one width with the spare
+        width = subsets.shape[1]
+
+        # Number the cells of all the Deltas, and add each block's cells into their own.
+        place = in_subset.cumsum(axis=1)[move, parameters] - 1
+        row_start = (move * width + place) * width
+        cells = row_start[..., None] + place[:, :, None]
+        delta: Any = np.bincount(cells.ravel(), blocks.ravel(), minlength=count * width**2)
+        return subsets, delta.reshape(count, width, width)
+
+    def _variance_gains(
+        self, subsets: Ints, delta: Floats, factor: Floats, regular: Bools
+    ) -> Floats:
+        """The fall in the logarithm of tr(WC), by the formula for the new inverse."""
+        factor[~regular] = np.eye(subsets.shape[1])  # one singular matrix would stop the batch
+        cwc = _submatrices(self.threshold_covariance @ self.threshold_covariance.T, subsets)
+        fall = np.einsum("mij,mji->m", delta, np.linalg.solve(factor, cwc))
+        share_left = 1 - fall * np.exp(self.value)
+        possible = regular & (share_left > 0)
+        gains = np.full(len(subsets), -np.inf)
+        gains[possible] = -np.log(share_left[possible])
+        return gains
+
+    def _nuisance_log_ratio(self, subsets: Ints, delta: Floats) -> Floats:
+        """The rise in the log determinant of the nuisance block."""
+        is_nuisance = (subsets >= len(self.cache.steps)) & (subsets < self.cache.parameter_count)
+        in_block = is_nuisance[..., None] & is_nuisance[:, None]
+        before = np.where(in_block, _submatrices(self.fisher, subsets), np.eye(subsets.shape[1]))
+        after = before + in_block * delta
+        rise: Floats = np.linalg.slogdet(after).logabsdet - np.linalg.slogdet(before).logabsdet
+        return rise
+
+# %% ../../nbs/design/search.ipynb #e6910ddb
+# The temperature at the start and at the end of a run, as a share of a typical move's effect.
+_HOT = 0.1
+_COLD = 0.005
+_MOVES_A_ROUND = 48  # valued together, which spreads NumPy's cost for a call
+_ROUNDS_REMEMBERED = 50  # by the running mean of the moves' effects
+_ROUNDING = 1e-12  # a smaller difference in value is none
 
 
 def _anneal(
-    walker: _Walker, rules: Rules, stages: Iterable[float], rng: np.random.Generator
+    state: _SearchState, rules: LayoutRules, stages: Iterable[float], rng: np.random.Generator
 ) -> Iterator[None]:
-    """Move the walker, and yield after each round."""
-    typical = 0.0
-    for turn, stage in enumerate(stages):
-        heat = _HOT * (_COLD / _HOT) ** stage
-        where, new = moves(rules, walker.layout, _BATCH, rng)
-        allowed = ~rules.clashes(new).any(axis=1)
-        where, new = where[allowed], new[allowed]
-        gains = walker.gains(where, new) if len(where) else np.empty(0)
-        if len(effects := abs(gains[np.isfinite(gains) & (abs(gains) > 1e-12)])):
-            typical += (effects.mean() - typical) / min(turn + 1, 50)
-        appeal = np.append(gains, 0) + heat * typical * rng.gumbel(size=len(gains) + 1)
-        for best in np.argsort(-appeal):
-            if best == len(gains):
+    """Make at most one move at each stage of cooling, from 0 to 1, and yield after each."""
+    typical_effect = 0.0
+    for rounds, stage in enumerate(stages, 1):
+        touched, contents = random_moves(rules, state.layout, _MOVES_A_ROUND, rng)
+        allowed = ~rules.count_clashes(contents).any(axis=1)
+        touched = touched[allowed]
+        contents = contents[allowed]
+        gains = state.gains(touched, contents)
+
+        effects = abs(gains[np.isfinite(gains)])
+        effects = effects[effects > _ROUNDING]
+        if len(effects):
+            typical_effect += (effects.mean() - typical_effect) / min(rounds, _ROUNDS_REMEMBERED)
+        temperature = _HOT * (_COLD / _HOT) ** stage * typical_effect
+
+        # With Gumbel noise added, the largest is a draw with odds exp(gain / temperature).
+        stay_put = len(gains)
+        appeal = np.append(gains, 0) + temperature * rng.gumbel(size=len(gains) + 1)
+        for move in np.argsort(-appeal):
+            if move == stay_put:
                 break
-            trial = walker.layout.copy()
-            trial[where[best]] = new[best]
-            if rules.parts(trial) == 1:
-                walker.move(where[best], new[best])
+            trial = after_move(state.layout, touched[move], contents[move])
+            if rules.count_parts(trial) == 1:
+                state.make_move(touched[move], contents[move])
                 break
         yield
 
+# %% ../../nbs/design/search.ipynb #3cfc6b7b
+# A place is one moving unit in one booklet. These hold at an effort of 1.
+_USUAL_ROUNDS = 4000
+_ROUNDS_A_PLACE = 8  # so that a large layout gets more than usual
+_MOST_ROUNDS_A_PLACE = 100  # and a tiny one fewer
+_ROUNDS_A_PLACE_IN_A_RUN = 25  # rounds beyond these go to further runs
+_AFFORDABLE_MS = 40_000  # where rounds are slow there are fewer, down to one a place
 
+# A round takes about a millisecond, and one more for a block, or an inverse, of these sizes.
+_BLOCK_WIDTH_FOR_1_MS = 9
+_PARAMETERS_FOR_1_MS = 130
+
+_SLACK = 0.1  # of the time budget; it keeps a slow start from hurrying a search that will fit
+
+
+def _schedule(cache: _BookletCache, rules: LayoutRules, effort: float) -> tuple[int, int]:
+    """The number of runs, and the rounds of each."""
+    places = rules.booklets * rules.places
+    ms_for_blocks = (cache.width / _BLOCK_WIDTH_FOR_1_MS) ** 3
+    ms_for_inverse = (cache.parameter_count / _PARAMETERS_FOR_1_MS) ** 3
+    affordable = max(places, _AFFORDABLE_MS / (1 + ms_for_blocks + ms_for_inverse))
+    wanted = max(_USUAL_ROUNDS, _ROUNDS_A_PLACE * places)
+    rounds = max(1, int(effort * min(wanted, _MOST_ROUNDS_A_PLACE * places, affordable)))
+    runs = max(1, rounds // (_ROUNDS_A_PLACE_IN_A_RUN * places))
+    return runs, rounds // runs
+
+
+@dataclass
 class _Clock:
-    """Hands out the rounds of a search, within a time budget, and reports each tenth."""
+    """How far a search has come: by its rounds, or by its time budget if that is further on."""
 
-    def __init__(self, seconds: float, progress: bool) -> None:
-        self.rounds, self.seconds, self.progress = 1, seconds, progress
-        self.start, self.done, self.share, self.hurried = time.monotonic(), 0, 0.0, False
+    runs: int
+    rounds_a_run: int
+    seconds: float
+    started: float
+    rounds_done: int = 0
+    share_done: float = 0.0
+    hurried: bool = False
 
-    def stages(self, run: int, runs: int) -> Iterator[float]:
-        """How far each round is through its run: by rounds, or by time if that leads."""
-        while self.share < (run + 1) / runs:
-            yield max(0.0, self.share * runs - run)
-            self.done += 1
-            spent = time.monotonic() - self.start
-            # Slack of a tenth keeps a slow first round from hurrying a search that will fit.
-            by_rounds, by_time = self.done / self.rounds, (spent / self.seconds - 0.1) / 0.9
-            before, self.share = self.share, max(by_rounds, by_time)
-            self.hurried |= by_time > by_rounds
-            if self.progress and spent > 2 and int(10 * before) < int(10 * self.share) < 10:
-                left = min(spent * (1 / by_rounds - 1), self.seconds - spent)
-                print(f"Searching: {self.share:.0%} done, {left:.0f} s to go", file=sys.stderr)
+    def is_over(self, run: int) -> bool:
+        """Whether this run's share of the search is spent."""
+        return self.share_done >= (run + 1) / self.runs
+
+    def stages(self, run: int) -> Iterator[float]:
+        """For each round of this run, how far through the run it is, from 0 to 1."""
+        while not self.is_over(run):
+            yield max(0.0, self.share_done * self.runs - run)
+            self.rounds_done += 1
+            by_rounds = self.rounds_done / (self.runs * self.rounds_a_run)
+            budget_spent = (time.monotonic() - self.started) / self.seconds
+            by_time = (budget_spent - _SLACK) / (1 - _SLACK)
+            self.share_done = max(by_rounds, by_time)
+            if by_time > by_rounds:
+                self.hurried = True
+
+# %% ../../nbs/design/search.ipynb #c44da380
+_MOST_THRESHOLDS = 2000  # since every move inverts a matrix of that size
+_MOST_EFFORT = 1000
+_REDRAWS = 20  # of a first layout, before the fault is taken to lie in the request
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    """What is to be laid out, for whom, and how it will be calibrated."""
+
+    bank: ItemBank
+    rules: LayoutRules
+    persons: ByName
+    groups: Any
+    method: str
+    mean: ByName
+    sd: ByName
+
+    def design(self, layout: Ints, notes: Iterable[str] = ()) -> Design:
+        """A layout with its items' names, and its people."""
+        booklets = {f"B{i}": self.rules.items_in(row) for i, row in enumerate(layout, 1)}
+        return Design(booklets, self.persons, self.groups, notes)
+
+    def starting_layout(self, rng: np.random.Generator) -> Ints:
+        """A first layout that measures every threshold, which with unused categories not all do."""
+        for _ in range(_REDRAWS):
+            layout = first_layout(self.rules, rng)
+            with suppress(InputError):
+                return self._checked(layout)
+        return self._checked(first_layout(self.rules, rng))
+
+    def _checked(self, layout: Ints) -> Ints:
+        """The layout, unless `information` refuses it."""
+        design = self.design(layout)
+        information(design, self.bank, method=self.method, mean=self.mean, sd=self.sd)
+        return layout
+
+
+def _search(
+    problem: _Problem,
+    criterion: str,
+    effort: float,
+    seconds: float,
+    rng: np.random.Generator,
+    progress: bool,
+) -> Design:
+    """The best design of all the runs."""
+    started = time.monotonic()
+    best_layout = problem.starting_layout(rng)
+    best_value = -np.inf
+    start = problem.design(best_layout)
+    persons = start.sizes
+    plan = CalibrationPlan.of(start, problem.method, problem.mean, problem.sd)
+    cache = _BookletCache(problem.bank, problem.rules, plan)
+    runs, rounds_a_run = _schedule(cache, problem.rules, effort)
+    clock = _Clock(runs, rounds_a_run, seconds, started)
+
+    with progress_bar(1, "Searching", shown=progress) as bar:
+        for run in range(runs):
+            if clock.is_over(run):
+                continue
+            state = _SearchState(cache, persons, criterion, problem.starting_layout(rng))
+            for _ in _anneal(state, problem.rules, clock.stages(run), rng):
+                if state.value > best_value + _ROUNDING:
+                    best_value = state.value
+                    best_layout = state.layout.copy()
+                bar.update(clock.share_done - bar.n)
+
+    notes = []
+    if clock.hurried:
+        notes.append(
+            f"The search was cut to fit {seconds:g} s. More time may find a better design."
+        )
+    return problem.design(even_positions(best_layout, persons / persons.mean()), notes)
 
 
 def optimize_design(
@@ -246,11 +443,12 @@ def optimize_design(
     effort : float
         Multiplies the length of the search.
     seconds : float
-        The time budget. A search that would pass it cools faster, and says so.
+        The time budget. A search that would pass it cools faster, and says so in the
+        design's `notes`.
     rng : int or Generator, optional
         The same seed gives the same design, unless the time budget cuts the search short.
     progress : bool
-        Whether a search of more than two seconds reports on standard error.
+        Whether a search of more than two seconds shows a progress bar on standard error.
 
     Examples
     --------
@@ -262,59 +460,12 @@ def optimize_design(
     """
     check_bank("bank", bank)
     check_choice("criterion", criterion, ["determinant", "variance"])
-    if not (isinstance(effort, int | float) and 0 < effort <= 1000):
-        raise InputError(f"effort must be above 0 and at most 1,000, not {effort!r}.")
+    if not (isinstance(effort, int | float) and 0 < effort <= _MOST_EFFORT):
+        raise InputError(f"effort must be above 0 and at most {_MOST_EFFORT:,}, not {effort!r}.")
     if not (isinstance(seconds, int | float) and seconds > 0):
         raise InputError(f"seconds must be a positive number, not {seconds!r}.")
-    clock = _Clock(seconds, progress)
-    rules, generator = (
-        Rules.of(bank, booklets, length, clusters, anchors, enemies, equal_exposure),
-        as_generator(rng),
-    )
-
-    def as_design(layout: Ints) -> Design:
-        contents = [
-            [*rules.anchors, *(item for u in row for item in rules.moving[u])] for row in layout
-        ]
-        return Design({f"B{i}": items for i, items in enumerate(contents, 1)}, persons, groups)
-
-    def fresh() -> Ints:
-        """A first layout that measures every threshold, which with unused categories not all do."""
-        for last in [False] * 20 + [True]:
-            layout = first_layout(rules, generator)
-            try:
-                information(as_design(layout), bank, method=method, mean=mean, sd=sd)
-                break
-            except InputError:
-                if last:
-                    raise
-        return layout
-
-    check_count("The number of thresholds", len(category_columns(bank.betas)[0]), 2, 2000)
-    start = as_design(best := fresh())
-    shelf = _Shelf(bank, rules, Setting.of(method, list(start.booklets), start.groups, mean, sd))
-    runs, rounds = _schedule(shelf, rules, effort)
-    clock.rounds, record = runs * rounds, -np.inf
-    for run in range(runs):
-        if clock.share < (run + 1) / runs:
-            walker = _Walker(shelf, start.sizes, criterion, fresh())
-            for _ in _anneal(walker, rules, clock.stages(run, runs), generator):
-                if walker.value > record + 1e-12:
-                    record, best = walker.value, walker.layout.copy()
-    if clock.hurried and progress:
-        print(
-            f"The search was cut to fit {seconds:g} s. More time may find a better design.",
-            file=sys.stderr,
-        )
-    return as_design(even_positions(best, start.sizes / start.sizes.mean()))
-
-
-def _schedule(shelf: _Shelf, rules: Rules, effort: float) -> tuple[int, int]:
-    """The number of runs and the rounds of each. It depends on sizes alone."""
-    places = rules.shape[0] * rules.shape[1]
-    cost = 1 + (shelf.width / 9) ** 3 + (shelf.size / 130) ** 3  # of a round, roughly in ms
-    rounds = max(
-        1, int(effort * min(max(4000, 8 * places), 100 * places, max(places, 40_000 / cost)))
-    )
-    runs = max(1, rounds // (25 * places))
-    return runs, rounds // runs
+    rules = LayoutRules.of(bank, booklets, length, clusters, anchors, enemies, equal_exposure)
+    threshold_count = len(category_columns(bank.betas)[0])
+    check_count("The number of thresholds", threshold_count, 2, _MOST_THRESHOLDS)
+    problem = _Problem(bank, rules, persons, groups, method, mean, sd)
+    return _search(problem, criterion, effort, seconds, as_generator(rng), progress)
