@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_clusters', 'read_design']
 
-# %% ../../nbs/files/layouts.ipynb #2ae6626e
+# %% ../../nbs/files/layouts.ipynb #88448c60
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..design.booklets import Design, Items
+from ..design.booklets import ByName, Design, Items
 from .opening import open_table, reading
 from ..model.bank import item_names
 from ..support.cells import as_number
@@ -21,7 +21,7 @@ from ..support.errors import InputError, listing
 from ..support.names import key, respelled, tidy
 from ..support.output import PathLike, unguarded
 
-# %% ../../nbs/files/layouts.ipynb #4a8231e2
+# %% ../../nbs/files/layouts.ipynb #29b38842
 _ROLES = {
     "booklet": ("booklet", "bookletid", "bookid", "form"),
     "item": ("item", "itemid"),
@@ -33,100 +33,193 @@ _ROLES = {
 }
 
 
-def _roles(names: list[str]) -> dict[str, str]:
-    """For each role that the header fills, its column."""
-    keys = {re.sub("[ _.]", "", key(name)): name for name in names}
-    found = {role: [keys[a] for a in aliases if a in keys] for role, aliases in _ROLES.items()}
-    return {role: columns[0] for role, columns in found.items() if columns}
+def _columns_by_role(names: list[str]) -> dict[str, str]:
+    """For each role that the header fills, its column. The role's first alias wins."""
+    by_alias = {re.sub("[ _.]", "", key(name)): name for name in names}
+    columns = {}
+    for role, aliases in _ROLES.items():
+        present = [by_alias[alias] for alias in aliases if alias in by_alias]
+        if present:
+            columns[role] = present[0]
+    return columns
 
 
-def _rows(path: PathLike, encoding: str | None, *needed: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _filled_down(cells: "pd.Series[str]", booklets: "pd.Series[str]") -> "pd.Series[str]":
+    """A column whose value may be typed only in the first row of each booklet."""
+    typed = cells.mask(cells == "")
+    return typed.groupby(booklets).ffill().fillna("")
+
+
+def _check_spelling(labels: "pd.Series[str]", role: str) -> None:
+    """Refuse two labels that were probably meant to be one."""
+    names = labels.drop_duplicates()
+    plain = names.map(key).str.rstrip(".")
+    alike = names[plain.duplicated(keep=False)]
+    if len(alike):
+        raise InputError(f"The {role}s {listing(alike)} differ only in letter case or a full stop.")
+
+
+def _read_rows(
+    path: PathLike, encoding: str | None, *needed: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A file's rows: the columns that have a role, under its name, and the other columns."""
 
     def is_header(names: list[str]) -> bool:
-        return set(needed) <= set(_roles(names)) and sum(map(bool, names)) > 1
+        named = [name for name in names if name]
+        return len(named) > 1 and set(needed) <= set(_columns_by_role(named))
 
     table = open_table(path, encoding, is_header, f"the column {listing(needed)}")
-    cells, roles = table.filled([name for name in table.names if name]), _roles(table.names)
+    cells = table.filled([name for name in table.names if name])
     if cells.empty:
         raise InputError("The file has a header and no rows.")
-    known = pd.DataFrame(
-        {role: unguarded(cells[name]) for role, name in roles.items()}, cells.index
-    )
-    for role in {"persons", "group"} & set(roles) if "booklet" in roles else ():  # typed only once
-        known[role] = (
-            known[role].mask(known[role] == "").groupby(known["booklet"]).ffill().fillna("")
-        )
-    for row, column in np.argwhere((known == "").to_numpy())[:1]:
-        raise InputError(f"Row {known.index[row]} has no {known.columns[column]}.")
-    for role in {"booklet", "group"} & set(roles):
-        known[role] = known[role].map(tidy)
-        names = known[role].drop_duplicates()
-        if len(alike := names[names.map(key).str.rstrip(".").duplicated(keep=False)]):
-            raise InputError(
-                f"The {role}s {listing(alike)} differ only in letter case or a full stop."
-            )
-    return known, cells.drop(columns=list(roles.values()))
+    columns = _columns_by_role(table.names)
+    by_role = {role: unguarded(cells[name]) for role, name in columns.items()}
+    rows = pd.DataFrame(by_role, cells.index)
+    for role in ("persons", "group"):
+        if role in rows and "booklet" in rows:
+            rows[role] = _filled_down(rows[role], rows["booklet"])
+    blank = (rows == "").to_numpy()
+    if blank.any():
+        row, column = np.argwhere(blank)[0]
+        raise InputError(f"Row {rows.index[row]} has no {rows.columns[column]}.")
+    for role in ("booklet", "group"):
+        if role in rows:
+            rows[role] = rows[role].map(tidy)
+            _check_spelling(rows[role], role)
+    return rows, cells.drop(columns=list(columns.values()))
 
 
-def _numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
+def _plain_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
     numbers = cells.map(as_number).astype(float)
-    grouped = cells.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")  # thousands, or decimals?
-    for row in cells.index[~np.isfinite(numbers) | grouped][:1]:
+    ambiguous = cells.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")  # thousands, or decimals?
+    unclear = cells.index[~np.isfinite(numbers) | ambiguous]
+    if len(unclear):
+        row = unclear[0]
         raise InputError(f"Row {row}, {cells.name}: {cells[row]!r} is not a plain number.")
     return numbers
 
 
-def _by_booklet(rows: pd.DataFrame, role: str) -> dict[str, Any]:
+def _value_by_booklet(rows: pd.DataFrame, role: str) -> dict[str, Any]:
     """A column that must hold one value for each booklet."""
     values = rows.drop_duplicates(["booklet", role]).set_index("booklet")[role]
-    if values.index.has_duplicates:
-        raise InputError(
-            f"Booklet {values.index[values.index.duplicated()][0]} has several values of {role}."
-        )
+    repeated = values.index[values.index.duplicated()]
+    if len(repeated):
+        raise InputError(f"Booklet {repeated[0]} has several values of {role}.")
     return {str(name): value for name, value in values.items()}
 
+# %% ../../nbs/files/layouts.ipynb #59ccff4d
+def _check_positions(rows: pd.DataFrame) -> None:
+    """Refuse two members at one position of a booklet. A cluster's items may share its position."""
+    occupant = "cluster" if "cluster" in rows else "item"
+    places = rows.drop_duplicates(["booklet", "position", occupant])
+    repeated = places[places.duplicated(["booklet", "position"])]
+    if len(repeated):
+        booklet = repeated["booklet"].iloc[0]
+        raise InputError(f"Row {repeated.index[0]} repeats a position of booklet {booklet}.")
 
-def _lists(rows: pd.DataFrame, owner: str, member: str) -> dict[str, list[str]]:
-    lists: dict[str, list[str]] = {name: [] for name in rows[owner]}
+
+def _members(rows: pd.DataFrame, owner: str, member: str) -> dict[str, list[str]]:
+    """For each value in the column `owner`, its values in the column `member`."""
+    members: dict[str, list[str]] = {name: [] for name in rows[owner]}
     if "position" in rows:
-        places = rows.drop_duplicates(
-            [owner, "position", "cluster" if "cluster" in rows else member]
-        )
-        if owner == "booklet" and (twice := places[places.duplicated([owner, "position"])]).size:
-            raise InputError(
-                f"Row {twice.index[0]} repeats a position of booklet {twice[owner].iloc[0]}."
-            )
-        rows = rows.iloc[_numbers(rows["position"]).to_numpy().argsort(kind="stable")]
+        positions = _plain_numbers(rows["position"]).to_numpy()
+        rows = rows.iloc[positions.argsort(kind="stable")]
     for name, entry in zip(rows[owner], rows[member], strict=True):
-        lists[name].append(entry)
-    return lists
+        members[name].append(entry)
+    return members
 
 
 def read_clusters(path: PathLike, encoding: str | None = None) -> dict[str, list[str]]:
     """The items of each cluster, from a file with the columns cluster and item."""
     with reading(path):
-        return _lists(_rows(path, encoding, "cluster", "item")[0], "cluster", "item")
+        rows, _ = _read_rows(path, encoding, "cluster", "item")
+        return _members(rows, "cluster", "item")
 
-# %% ../../nbs/files/layouts.ipynb #c543336f
-def _marks(rows: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
-    words = {"x": 1.0, "y": 1.0, "yes": 1.0, "✓": 1.0, "n": 0.0, "no": 0.0, "-": 0.0}
-    marks = cells.map(lambda cell: words.get(key(cell), as_number(cell))).astype(float)
-    remarks = [name for name, x in marks.items() if np.isinf(x).any() and not np.isfinite(x).any()]
-    marks = marks.drop(columns=[name for name in remarks if cells[str(name)].str.len().max() > 1])
+# %% ../../nbs/files/layouts.ipynb #a3356682
+_POSITION_HEADING = r"(?i)^(position|pos|block|cluster|part|slot)[ _.]?\d+$"
+
+
+def _is_plan(positions: pd.DataFrame) -> bool:
+    """Whether the cells under these headings are names, and not the marks of a table."""
+    if positions.empty:
+        return False
+    has_marks = positions.map(key).isin(["0", "x"]).any(axis=None)
+    cells_differ = positions.nunique(axis=1).max() > 1
+    first_is_filled = (positions.iloc[:, 0] != "").all()
+    return bool(cells_differ and first_is_filled and not has_marks)
+
+
+def _planned_booklets(names: "pd.Series[str]", positions: pd.DataFrame) -> dict[str, list[str]]:
+    contents = [[cell for cell in row if cell] for row in positions.to_numpy()]
+    return dict(zip(item_names(names, "booklet"), contents, strict=True))
+
+# %% ../../nbs/files/layouts.ipynb #6d0ebfcd
+_MARK_WORDS = {"x": 1.0, "y": 1.0, "yes": 1.0, "✓": 1.0, "n": 0.0, "no": 0.0, "-": 0.0}
+
+
+def _mark(cell: str) -> float:
+    """A cell as a number. A blank is nan, and other text is infinite."""
+    return _MARK_WORDS.get(key(cell), as_number(cell))
+
+
+def _holds_remarks(cells: "pd.Series[str]", marks: "pd.Series[float]") -> bool:
+    """Whether a column has text and no mark. A single character may be a mark that we lack."""
+    only_text = np.isinf(marks).any() and not np.isfinite(marks).any()
+    return bool(only_text and cells.str.len().max() > 1)
+
+
+def _check_no_total(names: "pd.Series[str]", marks: pd.DataFrame) -> None:
+    if len(marks) <= 2:  # two equal booklets each sum up the other
+        return
+    sums_the_others = (2 * marks.fillna(0) == marks.sum()).all(axis=1)
+    totals = names[sums_the_others & names.str.match("(?i)total|sum")]
+    if len(totals):
+        raise InputError(
+            f"The row {totals.iloc[0]!r} sums up the others, and is no booklet. Remove it."
+        )
+
+
+def _table_of_marks(names: "pd.Series[str]", cells: pd.DataFrame) -> pd.DataFrame:
+    """Booklet by item, as `Design.from_table` takes it."""
+    marks = cells.map(_mark).astype(float)
+    remarks = [column for column in cells.columns if _holds_remarks(cells[column], marks[column])]
+    marks = marks.drop(columns=remarks)
     if marks.columns.empty:
         raise InputError(
             "No column names or marks any items. A list needs the columns booklet and item."
         )
-    for row, column in np.argwhere(np.isinf(marks.to_numpy()))[:1]:
-        cell = cells[marks.columns[column]].iloc[row]
+    unreadable = np.isinf(marks.to_numpy())
+    if unreadable.any():
+        row, column = np.argwhere(unreadable)[0]
+        item = marks.columns[column]
         raise InputError(
-            f"Row {marks.index[row]}, {marks.columns[column]}: {cell!r} is not 1, x or a position."
+            f"Row {marks.index[row]}, {item}: {cells[item].iloc[row]!r} is not 1, x or a position."
         )
-    sums = (2 * marks.fillna(0) == marks.sum()).all(axis=1) & (len(marks) > 2)
-    for name in rows["booklet"][sums & rows["booklet"].str.match("(?i)total|sum")][:1]:
-        raise InputError(f"The row {name!r} sums up the others, and is no booklet. Remove it.")
-    return marks.set_axis(list(rows["booklet"])).set_axis(unguarded(marks.columns), axis=1)
+    _check_no_total(names, marks)
+    return marks.set_axis(list(names)).set_axis(unguarded(marks.columns), axis=1)
+
+# %% ../../nbs/files/layouts.ipynb #b0f71665
+def _design_as_written(rows: pd.DataFrame, others: pd.DataFrame) -> Design:
+    """The design in a list, a plan or a table, with any clusters standing as items."""
+    if "design" in rows and rows["design"].nunique() > 1:
+        raise InputError(
+            f"The file holds several designs: {listing(rows['design'].unique())}. Keep one."
+        )
+    persons: ByName = 1
+    if "persons" in rows:
+        numbers = _plain_numbers(rows["persons"])
+        persons = _value_by_booklet(rows.assign(persons=numbers), "persons")
+    groups = _value_by_booklet(rows, "group") if "group" in rows else None
+
+    if "item" in rows or "cluster" in rows:
+        if "position" in rows:
+            _check_positions(rows)
+        member = "item" if "item" in rows else "cluster"
+        return Design(_members(rows, "booklet", member), persons, groups)
+    positions = others.filter(regex=_POSITION_HEADING)
+    if _is_plan(positions):
+        return Design(_planned_booklets(rows["booklet"], positions), persons, groups)
+    return Design.from_table(_table_of_marks(rows["booklet"], others), persons, groups)
 
 
 def read_design(
@@ -157,36 +250,10 @@ def read_design(
     if clusters is not None and not isinstance(clusters, Mapping):
         clusters = read_clusters(clusters, encoding)
     with reading(path):
-        rows, others = _rows(path, encoding, "booklet")
-        if "design" in rows and rows["design"].nunique() > 1:
-            raise InputError(
-                f"The file holds several designs: {listing(rows['design'].unique())}. Keep one."
-            )
-        persons: Any = 1
-        if "persons" in rows:
-            persons = _by_booklet(rows.assign(persons=_numbers(rows["persons"])), "persons")
-        groups = _by_booklet(rows, "group") if "group" in rows else None
-        member = "item" if "item" in rows else "cluster"
-        places = others.filter(regex=r"(?i)^(position|pos|block|cluster|part|slot)[ _.]?\d+$")
-        if (
-            member not in rows
-            and places.size
-            and not places.map(key).isin(["0", "x"]).any(axis=None)
-            and places.nunique(axis=1).max() > 1
-            and (places.iloc[:, 0] != "").all()
-        ):
-            contents = [[cell for cell in row if cell] for row in places.to_numpy()]
-            design = Design(
-                dict(zip(item_names(rows["booklet"], "booklet"), contents, strict=True)),
-                persons,
-                groups,
-            )
-        elif member in rows:
-            design = Design(_lists(rows, "booklet", member), persons, groups)
-        else:
-            design = Design.from_table(_marks(rows, others), persons, groups)
-        if clusters is None or member == "item":
+        rows, others = _read_rows(path, encoding, "booklet")
+        design = _design_as_written(rows, others)
+        if clusters is None or "item" in rows:
             return design
         names = [str(name) for name in clusters]
-        outline = {b: respelled(parts, names) for b, parts in design.booklets.items()}
-        return Design.from_clusters(outline, clusters, persons, groups)
+        booklets = {name: respelled(members, names) for name, members in design.booklets.items()}
+        return Design.from_clusters(booklets, clusters, design.persons, design.groups)
