@@ -109,6 +109,20 @@ def test_efficiency_under_each_cost():
         gb.efficiency(short, gb.information(gb.Design.complete(NAMES[:-1]), bank))
 
 
+def test_a_comparison_keeps_its_notes_through_pandas():
+    bank = alike(5, [0])
+    designs = {
+        "whole": gb.Design.complete(NAMES[:4]),
+        "apart": gb.Design({"A": NAMES[:2], "B": NAMES[2:4]}),
+    }
+    comparison = gb.compare_designs(designs, bank, method="mml")
+    joined = comparison.round(3).join(pd.Series({"whole": 1, "apart": 2}, name="price"))
+    assert joined.notes["whole"] == "In no booklet, and left out: q5."
+    assert "equal populations" in joined.notes["apart"] and "q5" in joined.notes["apart"]
+    assert joined.det_efficiency["apart"] == round(comparison.det_efficiency["apart"], 3)
+    assert gb.compare_designs(designs, bank[NAMES[:4]], method="mml").notes["whole"] == ""
+
+
 def test_the_sample_size_is_the_smallest_that_reaches_the_target():
     bank, design = alike(4, [-1, 1]), gb.Design({"A": NAMES[:3], "B": NAMES[1:4]}, [1, 3])
     needed = gb.information(design, bank).sample_size(0.2)

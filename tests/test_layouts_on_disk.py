@@ -1,5 +1,6 @@
 """Layout files, through the package and through `gainbook design`."""
 
+import cProfile
 import shlex
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from samples import rasch
 
 import gainbook as gb
 from gainbook.cli.app import main
+from gainbook.files.opening import open_table
 
 BANK = rasch([-1, -0.5, 0, 0.3, 0.5, 1])
 
@@ -123,3 +125,38 @@ def test_bad_input_ends_with_status_2(options, message):
     read("booklet,item\nA,q1\nA,q2\nA,reading\nB,q3\nB,q4\n")
     result = run(f"evaluate bank.csv layout.csv --out se.csv {options}")
     assert result.exit_code == 2 and message in result.stderr and not Path("se.csv").exists()
+
+
+def test_a_search_that_ran_out_of_time_says_so_in_its_summary_and_report():
+    result = run(
+        "search bank.csv --booklets 4 --length 3 --seconds 1e-6 --out a.csv --report a.html"
+    )
+    assert "cut to fit 1e-06 s" in result.stdout
+    assert "cut to fit 1e-06 s" in Path("a.html").read_text("utf-8")
+
+
+def test_the_notes_of_a_comparison_are_printed_saved_and_reported():
+    gb.Design.complete(BANK.items).to_csv("all.csv")
+    gb.Design({"A": BANK.items[:3], "B": BANK.items[3:]}).to_csv("apart.csv")
+    result = run("compare bank.csv all.csv apart.csv --method mml --out c.csv --report c.html")
+    note = "apart.csv: The booklets fall into 2 parts"
+    assert result.stderr.startswith(note) and note in Path("c.html").read_text("utf-8")
+    saved = pd.read_csv("c.csv", index_col="design")["notes"]
+    assert pd.isna(saved["all.csv"]) and "equal populations" in saved["apart.csv"]
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "designs"),
+    [("evaluate bank.csv a.csv --plot a.svg", 3, 1), ("compare bank.csv a.csv b.csv", 4, 2)],
+)
+def test_a_command_opens_each_file_once_and_computes_each_result_once(command, files, designs):
+    Path("clusters.csv").write_text("cluster,item\nm1,q1\nm1,q2\nm2,q3\nm3,q4\n")
+    Path("a.csv").write_text("booklet,cluster\nA,m1\nA,m2\nB,m2\nB,m3\n")
+    Path("b.csv").write_text("booklet,cluster\nA,m1\nA,m2\nA,m3\n")
+    with cProfile.Profile() as profile:
+        result = run(f"{command} --clusters clusters.csv --report a.html")
+    calls = {entry.code: entry.callcount for entry in profile.getstats()}
+    assert result.exit_code == 0
+    assert calls[open_table.__code__] == files
+    assert calls[gb.information.__code__] == designs
+    assert calls[gb.diagnose_design.__code__] == 1

@@ -5,51 +5,71 @@
 # %% auto #0
 __all__ = ['design', 'evaluate', 'compare', 'search']
 
-# %% ../../nbs/cli/design_command.ipynb #e832de3d
+# %% ../../nbs/cli/design_command.ipynb #700b219f
+import math
 import re
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
+import pandas as pd
 
-from .common import BANK_OPTIONS, LIST, REPORT_OPTIONS, titled, together
+from .common import BANK_OPTIONS, LIST, REPORT_OPTIONS, together
 from .outputs import FILE, PICTURE, STORED, TABLE, Command, Files, deliver
-from ..design.booklets import Design
-from ..design.diagnostics import diagnose_design
-from ..design.information import Information, compare_designs, information
+from ..design.booklets import ByName, Design
+from gainbook.design.information import (
+    Cost,
+    Information,
+    efficiency_table,
+    figures_and_notes,
+    information,
+    information_by_design,
+)
 from ..design.search import optimize_design
 from ..files.banks import read_bank
 from ..files.layouts import read_clusters, read_design
 from ..files.writing import table_file
 from ..model.bank import ItemBank
-from ..report.design_page import design_report
-from ..report.designs import DESIGN_PICTURES, plot_design
+from ..report.design_page import DESIGN_TITLE, design_report
+from ..report.designs import design_views
 from ..report.figures import picture_file
 from ..support.cells import as_number
 from ..support.names import respelled, select
 
-# %% ../../nbs/cli/design_command.ipynb #2b5a0c29
-def _parse(text: str | None) -> Any:
+# %% ../../nbs/cli/design_command.ipynb #1c17faec
+def _parse_numbers(text: str) -> float | list[float] | dict[str, float]:
     """One number, a list such as 1,2 or a mapping such as young=-1,old=1."""
-    if text is None:
-        return None
-    entries = [entry.rpartition("=") for entry in text.split(",")]
-    values = [as_number(value) for _, _, value in entries]
-    if (
-        not all(abs(value) < float("inf") for value in values)
-        or len({bool(e[1]) for e in entries}) > 1
-    ):
+    entries = text.split(",")
+    names = []
+    values = []
+    for entry in entries:
+        name, equals, number = entry.rpartition("=")
+        values.append(as_number(number))
+        if equals:
+            names.append(name)
+    partly_named = 0 < len(names) < len(values)
+    if partly_named or not all(map(math.isfinite, values)):
         raise click.BadParameter("give a number, or NAME=NUMBER for each, with commas between.")
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", text) and len(entries[0][2]) < 3:
+    # 1,500 is probably one number, while 300,500 is probably two.
+    if re.fullmatch(r"\d{1,2}(,\d{3})+", text):
         raise click.BadParameter(f"write {text.replace(',', '')}, or name each booklet.")
-    if entries[0][1]:
-        return {name: value for (name, _, _), value in zip(entries, values, strict=True)}
+    if names:
+        return dict(zip(names, values, strict=True))
     return values[0] if len(values) == 1 else values
 
 
-_NUMBERS: dict[str, Any] = {"callback": lambda ctx, option, x: _parse(x), "metavar": "NUMBERS"}
-_SETTING = together(
+def _numbers(ctx: click.Context, option: click.Parameter, text: str | None) -> ByName | None:
+    return None if text is None else _parse_numbers(text)
+
+
+def _cost(ctx: click.Context, option: click.Parameter, text: str) -> object:
+    return _parse_numbers(text) if "=" in text else text
+
+
+_NUMBERS: dict[str, Any] = {"callback": _numbers, "metavar": "NUMBERS"}
+_SHARED_OPTIONS = together(
     click.option(
         "--method",
         type=click.Choice(["cml", "mml"]),
@@ -65,27 +85,45 @@ _SETTING = together(
     BANK_OPTIONS,
     REPORT_OPTIONS,
 )
-_ONLY = click.option("--only-bank-items", is_flag=True, help="Drop items that the bank lacks.")
+_ONLY_BANK_ITEMS = click.option(
+    "--only-bank-items", is_flag=True, help="Drop items that the bank lacks."
+)
 
 
-def _prepare(bank: Path, options: dict[str, Any]) -> tuple[ItemBank, dict[str, Any]]:
-    """The bank, and the arguments of `information`."""
-    items = read_bank(bank, convention=options["convention"], encoding=options["encoding"])
-    return items, {name: options[name] for name in ("method", "mean", "sd")}
+def _read_layouts(
+    paths: Iterable[Path],
+    bank: ItemBank,
+    *,
+    clusters: Path | None,
+    encoding: str | None,
+    persons: ByName | None,
+    only_bank_items: bool,
+) -> dict[str, Design]:
+    """The design in each file, by the file's name, with its items spelled as in the bank."""
+    cluster_items = read_clusters(clusters, encoding) if clusters else None
+    designs = {}
+    for path in dict.fromkeys(paths):
+        written = read_design(path, clusters=cluster_items, encoding=encoding)
+        in_bank = dict(zip(written.items, respelled(written.items, bank.items), strict=True))
+        booklets = {
+            name: [in_bank[item] for item in items] for name, items in written.booklets.items()
+        }
+        layout = Design(booklets, written.persons if persons is None else persons, written.groups)
+        designs[str(path)] = layout.restricted(bank.items) if only_bank_items else layout
+    return designs
 
 
-def _layout(path: Path, bank: ItemBank, options: dict[str, Any]) -> Design:
-    given = read_design(path, clusters=options["clusters"], encoding=options["encoding"])
-    names = dict(zip(given.items, respelled(given.items, bank.items), strict=True))
-    booklets = {name: [names[item] for item in items] for name, items in given.booklets.items()}
-    persons = given.persons if options["persons"] is None else options["persons"]
-    layout = Design(booklets, persons, given.groups)
-    return layout.restricted(bank.items) if options["only_bank_items"] else layout
+def _report_file(
+    info: Information, title: str | None, comparison: pd.DataFrame | None, suffix: str
+) -> bytes:
+    page = design_report(info, title=title or DESIGN_TITLE, comparison=comparison)
+    return page.html.encode()
 
 
-def _report(info: Information, options: dict[str, Any], **more: Any) -> Files:
-    heading = titled(options["title"])
-    return {options["report"]: lambda _: design_report(info, **heading, **more).html.encode()}
+def _layout_file(layout: Design, suffix: str) -> bytes:
+    if suffix == ".xlsx":
+        return table_file(layout.to_frame(), suffix)
+    return layout.csv().encode()
 
 
 @click.group()
@@ -96,57 +134,102 @@ def design() -> None:
 @design.command(cls=Command)
 @click.argument("bank", type=FILE)
 @click.argument("layout", type=FILE)
-@_SETTING
-@_ONLY
+@_SHARED_OPTIONS
+@_ONLY_BANK_ITEMS
 @click.option("--target-se", type=float, help="Give the sample size for this standard error.")
 @click.option("--out", type=TABLE, help="A .csv, .xlsx or .tex file for the standard errors.")
 @click.option("--plot", type=PICTURE, help="A .png, .svg or .pdf file for pictures of the design.")
 def evaluate(
     bank: Path,
     layout: Path,
+    method: str,
+    mean: ByName,
+    sd: ByName,
+    persons: ByName | None,
+    clusters: Path | None,
+    convention: str | None,
+    encoding: str | None,
+    report: Path | None,
+    title: str | None,
+    only_bank_items: bool,
     target_se: float | None,
     out: Path | None,
     plot: Path | None,
-    **options: Any,
 ) -> None:
     """Say what a layout will tell about a bank, and where it is weak."""
-    items, setting = _prepare(bank, options)
-    info = information(_layout(layout, items, options), items, **setting)
-    lines = [str(info), str(diagnose_design(info.design))]
+    items = read_bank(bank, convention=convention, encoding=encoding)
+    designs = _read_layouts(
+        [layout],
+        items,
+        clusters=clusters,
+        encoding=encoding,
+        persons=persons,
+        only_bank_items=only_bank_items,
+    )
+    info = information(designs[str(layout)], items, method=method, mean=mean, sd=sd)
+    paragraphs = [str(info), str(info.diagnosis)]
     if target_se is not None:
         people = info.sample_size(target_se)
-        lines.append(f"Every standard error is at most {target_se:g} with {people:,} people.")
-    files = _report(info, options) | {
+        paragraphs.append(f"Every standard error is at most {target_se:g} with {people:,} people.")
+    views = design_views(info.design, info.diagnosis)
+    files: Files = {
+        report: partial(_report_file, info, title, None),
         out: partial(table_file, info.se.add_prefix("se_")),
-        plot: partial(
-            picture_file, [partial(plot_design, info.design, k) for k in DESIGN_PICTURES]
-        ),
+        plot: partial(picture_file, list(views.values())),
     }
-    deliver(None, None, "\n\n".join(lines), files)()
+    show = deliver(None, None, "\n\n".join(paragraphs), files)
+    show()
 
 
 @design.command(cls=Command)
 @click.argument("bank", type=FILE)
 @click.argument("layouts", type=FILE, nargs=-1, required=True)
-@_SETTING
-@_ONLY
+@_SHARED_OPTIONS
+@_ONLY_BANK_ITEMS
 @click.option(
-    "--cost", default="response", help="response, person, or prices: person=10,response=1."
+    "--cost",
+    default="response",
+    callback=_cost,
+    help="response, person, or prices: person=10,response=1.",
 )
 @click.option("--out", type=TABLE, help="A .csv, .xlsx or .tex file for the comparison.")
 def compare(
-    bank: Path, layouts: tuple[Path, ...], cost: str, out: Path | None, **options: Any
+    bank: Path,
+    layouts: tuple[Path, ...],
+    method: str,
+    mean: ByName,
+    sd: ByName,
+    persons: ByName | None,
+    clusters: Path | None,
+    convention: str | None,
+    encoding: str | None,
+    report: Path | None,
+    title: str | None,
+    only_bank_items: bool,
+    cost: Cost,
+    out: Path | None,
 ) -> None:
     """Set several layouts against the first, for equal cost."""
-    items, setting = _prepare(bank, options)
-    designs = {str(path): _layout(path, items, options) for path in layouts}
-    table = compare_designs(designs, items, cost=_parse(cost) if "=" in cost else cost, **setting)
-    files: Files = {out: partial(table_file, table)}
-    if options["report"]:
-        first = information(designs[str(layouts[0])], items, **setting)
-        files |= _report(first, options, comparison=table)
-    deliver(None, None, table.to_string(float_format="{:.6g}".format), files)()
-    for note in table.attrs["notes"]:
+    items = read_bank(bank, convention=convention, encoding=encoding)
+    designs = _read_layouts(
+        layouts,
+        items,
+        clusters=clusters,
+        encoding=encoding,
+        persons=persons,
+        only_bank_items=only_bank_items,
+    )
+    infos = information_by_design(designs, items, method=method, mean=mean, sd=sd)
+    comparison = efficiency_table(infos, cost)
+    first = infos[str(layouts[0])]
+    files: Files = {
+        out: partial(table_file, comparison),
+        report: partial(_report_file, first, title, comparison),
+    }
+    figures, notes = figures_and_notes(comparison)
+    show = deliver(None, None, figures.to_string(float_format="{:.6g}".format), files)
+    show()
+    for note in notes:
         click.echo(note, err=True)
 
 
@@ -154,7 +237,7 @@ def compare(
 @click.argument("bank", type=FILE)
 @click.option("--booklets", type=int, required=True, help="Number of booklets.")
 @click.option("--length", type=int, required=True, help="Items, or clusters, in each.")
-@_SETTING
+@_SHARED_OPTIONS
 @click.option(
     "--criterion",
     type=click.Choice(["determinant", "variance"]),
@@ -176,26 +259,51 @@ def compare(
     "--out", type=STORED, help="A .csv or .xlsx file for the layout. By default it is printed."
 )
 def search(
-    bank: Path, anchors: list[str], enemies: tuple[str, ...], out: Path | None, **options: Any
+    bank: Path,
+    booklets: int,
+    length: int,
+    method: str,
+    mean: ByName,
+    sd: ByName,
+    persons: ByName | None,
+    clusters: Path | None,
+    convention: str | None,
+    encoding: str | None,
+    report: Path | None,
+    title: str | None,
+    criterion: str,
+    anchors: list[str],
+    enemies: tuple[str, ...],
+    groups: list[str],
+    equal_exposure: bool,
+    effort: float,
+    seconds: float,
+    rng: int,
+    out: Path | None,
 ) -> None:
     """Search for the connected layout that tells most about a bank."""
-    items, setting = _prepare(bank, options)
-    sets = options["clusters"] and read_clusters(options["clusters"], options["encoding"])
-    names = [*items.items, *(sets or ())]
-    plain = ("booklets", "length", "criterion", "equal_exposure", "effort", "seconds", "rng")
+    items = read_bank(bank, convention=convention, encoding=encoding)
+    cluster_items = read_clusters(clusters, encoding) if clusters else None
+    names = [*items.items, *(cluster_items or ())]
     found = optimize_design(
         items,
-        clusters=sets,
+        booklets=booklets,
+        length=length,
+        method=method,
+        criterion=criterion,
+        clusters=cluster_items,
         anchors=select(anchors, names),
         enemies=[respelled(pair.split(","), names) for pair in enemies],
-        persons=1 if options["persons"] is None else options["persons"],
-        groups=options["groups"] or None,
-        **setting,
-        **{name: options[name] for name in plain},
+        equal_exposure=equal_exposure,
+        persons=1 if persons is None else persons,
+        groups=groups or None,
+        mean=mean,
+        sd=sd,
+        effort=effort,
+        seconds=seconds,
+        rng=rng,
     )
-    info = information(found, items, **setting)
-
-    def layout_file(suffix: str) -> bytes:
-        return table_file(found.to_frame(), suffix) if suffix == ".xlsx" else found.csv().encode()
-
-    deliver(out, layout_file, f"{info}\n\n{diagnose_design(found)}", _report(info, options))()
+    info = information(found, items, method=method, mean=mean, sd=sd)
+    files: Files = {report: partial(_report_file, info, title, None)}
+    show = deliver(out, partial(_layout_file, found), f"{info}\n\n{info.diagnosis}", files)
+    show()
