@@ -15,7 +15,7 @@ from .symmetric import as_levels
 from ..support.arrays import Seed, as_generator, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/simulation.ipynb #410f78cc
+# %% ../../nbs/model/simulation.ipynb #a009cdfa
 def simulate(bank: ItemBank, theta: ArrayLike, *, rng: Seed = None) -> pd.DataFrame:
     """Draw answers from the partial credit model.
 
@@ -42,12 +42,15 @@ def simulate(bank: ItemBank, theta: ArrayLike, *, rng: Seed = None) -> pd.DataFr
     1  1  2
     """
     check_bank("bank", bank)
-    levels, generator = np.atleast_1d(as_levels(theta)), as_generator(rng)
+    levels = np.atleast_1d(as_levels(theta))
+    generator = as_generator(rng)
     if levels.ndim > 1:
         raise InputError("theta must be a flat list, with one level for each person.")
     answers = np.empty((len(levels), len(bank)), np.int64)
     for rows in batches(np.arange(len(levels)), bank.betas.size):
-        cumulative = np.exp(log_probabilities(bank.betas, levels[rows])[0]).cumsum(axis=2)
+        log_p, _ = log_probabilities(bank.betas, levels[rows])
+        cumulative = np.exp(log_p).cumsum(axis=2)  # (person, item, category)
+        # Scaled to the last sum, so that rounding cannot put a draw past the top category.
         draws = generator.random((len(rows), len(bank), 1)) * cumulative[..., -1:]
         answers[rows] = (draws >= cumulative).sum(axis=2)
     index = theta.index if isinstance(theta, pd.Series) else None

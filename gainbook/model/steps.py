@@ -19,7 +19,7 @@ from ..support.errors import InputError
 # %% auto #0
 __all__ = ['MAX_THRESHOLDS', 'Steps', 'fill_flat_direction', 'centred_covariance', 'labelled_by_step', 'standard_errors']
 
-# %% ../../nbs/model/steps.ipynb #c510b180
+# %% ../../nbs/model/steps.ipynb #3d306de6
 MAX_THRESHOLDS = 10_000
 
 
@@ -34,10 +34,12 @@ class Steps:
 
     @classmethod
     def of(cls, used: Bools) -> Steps:
+        """The steps between the categories that are marked, item by category."""
         item, category = used.nonzero()
-        same = item[:-1] == item[1:]
-        steps = cls(used, item[1:][same], category[:-1][same], category[1:][same])
-        if (size := steps.columns.max(initial=0) + 1) > MAX_THRESHOLDS:
+        same = item[:-1] == item[1:]  # whether the next used category is of the same item
+        steps = cls(used, item=item[1:][same], start=category[:-1][same], end=category[1:][same])
+        size = steps.columns.max(initial=0) + 1
+        if size > MAX_THRESHOLDS:
             raise InputError(
                 f"The items have {size:,} thresholds; the limit is {MAX_THRESHOLDS:,}."
             )
@@ -54,8 +56,9 @@ class Steps:
     def columns(self) -> Ints:
         """Where the beta at each step's end stands among all categories from 1 up."""
         tops = np.zeros(len(self.used), np.intp)
-        tops[self.item] = self.end
-        places: Ints = (tops.cumsum() - tops)[self.item] + self.end - 1
+        tops[self.item] = self.end  # each item's last step is written last
+        first_column = tops.cumsum() - tops
+        places: Ints = first_column[self.item] + self.end - 1
         return places
 
     def with_others(self, count: int) -> Ints:
@@ -85,16 +88,17 @@ class Steps:
         Entries past the steps belong to other parameters, and stay as they are.
         """
         result = on_betas.copy()
-        for rows in self._inner:
+        for rows in self._inner:  # sums from each step to its item's last
             result[rows] += result[rows + 1]
-        result[: len(self)].T[...] *= -self.width
+        by_step = result[: len(self)].T  # a view, with the steps on its last axis
+        by_step *= -self.width
         return result
 
     def information(self, on_betas: Floats) -> Floats:
         """An information matrix, moved from the steps' betas to their thresholds."""
         return self.to_thresholds(self.to_thresholds(on_betas).T)
 
-# %% ../../nbs/model/steps.ipynb #84b0ab2a
+# %% ../../nbs/model/steps.ipynb #27619981
 def fill_flat_direction(information: Floats) -> Floats:
     """The information with its one flat direction, that of the ones, filled in."""
     filled: Floats = information + information.diagonal().mean() / len(information)

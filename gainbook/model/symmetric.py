@@ -13,19 +13,21 @@ from .bank import ItemBank, centre, check_bank, log_probabilities, used_range
 from ..support.arrays import Bools, Floats, Ints, as_floats, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/symmetric.ipynb #898224fa
+# %% ../../nbs/model/symmetric.ipynb #8df0c4c9
 def _multiply_out(factors: Floats, degrees: Ints, times: np.ufunc, plus: np.ufunc) -> Floats:
     """The product of polynomials, for a batch of forms: `factors` is (item, power, form)."""
     zero = np.float64(plus.identity)
     while len(factors) > 1:
-        if len(factors) % 2:
+        if len(factors) % 2:  # the odd one out is paired with the polynomial 1
             one = np.full_like(factors[:1], zero)
             one[0, 0] = times.identity
-            factors, degrees = np.concatenate([factors, one]), np.concatenate([degrees, [0]])
-        pairs, (_, width, forms) = len(factors) // 2, factors.shape
+            factors = np.concatenate([factors, one])
+            degrees = np.concatenate([degrees, [0]])
+        left, right = factors[::2], factors[1::2]
+        pairs, width, forms = left.shape
         rows = degrees[1::2].max() + 1
         terms = np.full((pairs, rows, width + rows, forms), zero)
-        times(factors[1::2, :rows, None], factors[::2, None], out=terms[:, :, :width])
+        times(right[:, :rows, None], left[:, None], out=terms[:, :, :width])
         # Read with rows one shorter, row j moves j places right: equal powers line up.
         skewed = terms.reshape(pairs, -1, forms)[:, :-rows].reshape(pairs, rows, -1, forms)
         degrees = degrees[::2] + degrees[1::2]
@@ -59,28 +61,36 @@ def highest_score(form_scores: Ints) -> int:
         raise InputError(f"A form has a maximum score of {top:,}; the limit is {MAX_SCORE:,}.")
     return top
 
-# %% ../../nbs/model/symmetric.ipynb #405720a9
+# %% ../../nbs/model/symmetric.ipynb #aea6f59a
+_LOG_SMALLEST = -700  # floats start to lose digits below exp(-708)
+_BUDGET = 2**18  # numbers in a batch, which then stays in the cache
+
+
 def log_gammas(betas: Floats, forms: Bools | None = None) -> Floats:
     """Log gamma, form by score; -inf where a score is impossible. By default, one whole form."""
-    items = np.arange(len(betas))[None] if forms is None else slots(forms)
-    origin, betas = centre(betas), with_blank(betas)
-    log_p, log_denominators = log_probabilities(betas, origin)
-    tops, least = used_range(betas)[1], log_p.min(axis=1, where=log_p > -np.inf, initial=0)
+    items = np.arange(len(betas))[None] if forms is None else slots(forms)  # (form, slot)
+    tilt = centre(betas)
+    padded = with_blank(betas)
+    log_p, log_d = log_probabilities(padded, tilt)
+    least_log_p = log_p.min(axis=1, where=log_p > -np.inf, initial=0)
+    tops = used_range(padded)[1]
     top = highest_score(tops[items].sum(axis=1))
+
     result = np.full((len(items), top + 1), -np.inf)
-    for rows in batches(np.arange(len(items)), (top + 1) ** 2, 2**18):
-        chosen = items[rows].T
-        factors, degrees = log_p[chosen].transpose(0, 2, 1), tops[chosen].max(axis=1)
-        if least[chosen].sum(axis=0).min() > -700:
+    for rows in batches(np.arange(len(items)), (top + 1) ** 2, _BUDGET):
+        chosen = items[rows].T  # (slot, form)
+        factors = log_p[chosen].transpose(0, 2, 1)
+        degrees = tops[chosen].max(axis=1)
+        if least_log_p[chosen].sum(axis=0).min() > _LOG_SMALLEST:
             with np.errstate(divide="ignore"):
-                product = np.log(_multiply_out(np.exp(factors), degrees, np.multiply, np.add))
+                log_pi = np.log(_multiply_out(np.exp(factors), degrees, np.multiply, np.add))
         else:
-            product = _multiply_out(factors, degrees, np.add, np.logaddexp)
-        result[rows, : len(product)] = product[: top + 1].T
-    result += log_denominators[items].sum(axis=1)[:, None] - origin * np.arange(top + 1)
+            log_pi = _multiply_out(factors, degrees, np.add, np.logaddexp)
+        result[rows, : len(log_pi)] = log_pi[: top + 1].T
+    result += log_d[items].sum(axis=1)[:, None] - tilt * np.arange(top + 1)
     return result
 
-# %% ../../nbs/model/symmetric.ipynb #4473a504
+# %% ../../nbs/model/symmetric.ipynb #58e4ee42
 def score_distribution(bank: ItemBank, theta: ArrayLike) -> Floats:
     """The probability of each total score.
 
@@ -102,7 +112,9 @@ def score_distribution(bank: ItemBank, theta: ArrayLike) -> Floats:
     array([0.25, 0.5 , 0.25])
     """
     check_bank("bank", bank)
-    return np.exp(log_probabilities(log_gammas(bank.betas), as_levels(theta))[0][..., 0, :])
+    as_one_item = log_gammas(bank.betas)
+    log_p, _ = log_probabilities(as_one_item, as_levels(theta))
+    return np.exp(log_p[..., 0, :])
 
 
 def as_levels(theta: ArrayLike, name: str = "theta") -> Floats:

@@ -12,8 +12,13 @@ import numpy as np
 
 from .arrays import Floats, Ints
 
-# %% ../../nbs/support/roots.ipynb #5621091d
+# %% ../../nbs/support/roots.ipynb #baef8930
 Equations = Callable[[Floats, Ints], tuple[Floats, Floats]]
+
+_FIRST_REACH = 4.0  # logits, within which most zeros lie from their start
+_FAST_ROUNDS = 12  # fast steps that converge at all have done so by then
+_MAX_ROUNDS = 400  # several times what it takes to stride to any zero and bisect to its last digit
+_CLOSED = 1e-14  # the relative width of a bracket that rounding will hardly let shrink
 
 
 def find_roots(equations: Equations, start: Floats, tolerance: float) -> Floats:
@@ -23,23 +28,33 @@ def find_roots(equations: Equations, start: Floats, tolerance: float) -> Floats:
     the steps to subtract from `x`. A step may be nan. A function is finished, with that
     last step taken, when value and step are both within `tolerance`.
     """
-    roots, x, rows = np.empty(len(start)), start, np.arange(len(start))
+    roots = np.empty(len(start))
+    rows = np.arange(len(start))
+    x = start
     left, right = np.full(len(x), -np.inf), np.full(len(x), np.inf)
     with np.errstate(all="ignore"):
-        for turn in range(400):
+        for turn in range(_MAX_ROUNDS):
             if not len(rows):
                 return roots
             value, step = equations(x, rows)
-            left, right = np.where(value <= 0, x, left), np.where(value >= 0, x, right)
-            reach, size, ahead = 2.0 ** (turn + 2), abs(step), x - step
+            left = np.where(value <= 0, x, left)
+            right = np.where(value >= 0, x, right)
+            size = abs(step)
             done = np.maximum(size, abs(value)) <= tolerance
-            fast = (left < ahead) & (ahead < right) & (size <= reach)
-            safe = done if turn >= 12 and turn % 2 else done | fast
+
+            reach = _FIRST_REACH * 2.0**turn
+            proposed = x - step
+            if turn >= _FAST_ROUNDS and turn % 2:
+                safe = done
+            else:
+                safe = done | ((left < proposed) & (proposed < right) & (size <= reach))
             if not safe.all():
                 middle = np.clip((left + right) / 2, x - reach, x + reach)
-                ahead = np.where(safe, ahead, middle)
-                done |= right - left <= 1e-14 * (1 + abs(x))
-            roots[rows] = x = ahead
+                proposed = np.where(safe, proposed, middle)
+                done |= right - left <= _CLOSED * (1 + abs(x))
+
+            x = proposed
+            roots[rows] = x
             if done.any():
                 going = ~done
                 x, rows, left, right = x[going], rows[going], left[going], right[going]

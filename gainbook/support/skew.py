@@ -11,49 +11,69 @@ import numpy as np
 from .arrays import Floats, Ints
 from .roots import find_roots
 
-# %% ../../nbs/support/skew.ipynb #ce5a6d94
+# %% ../../nbs/support/skew.ipynb #ed5bd6f7
+_LEAST_SKEW = 1e-6  # the formula divides by the skewness, and at this one it is the normal's
+_SHORT_SIDE_ALLOWANCE = 0.2  # how far past the uncorrected score the short side may go
+
+
 def normal_score(value: Floats, variance: Floats, third: Floats) -> Floats:
     """A standard normal equivalent of a sum with mean 0 and these second and third moments."""
+    standardized = value / np.sqrt(variance)
     skew = third / variance**1.5
-    skew = np.where(abs(skew) < 1e-6, 1e-6, skew)
-    z = 6 / skew * (np.cbrt(1 + skew * value / np.sqrt(variance) / 2) - 1) + skew / 6
-    plain = value / np.sqrt(variance)
-    # A gamma has an end on its short side, and the sum may not.
-    kept: Floats = np.where(
-        plain * skew < 0, np.sign(skew) * np.maximum(z * np.sign(skew), -abs(plain) - 0.2), z
-    )
-    return kept
+    skew = np.where(abs(skew) < _LEAST_SKEW, _LEAST_SKEW, skew)
+    z = 6 / skew * (np.cbrt(1 + skew * standardized / 2) - 1) + skew / 6
+    # A gamma has an end on its short side, and the sum may not. So z is limited there.
+    long_side = np.sign(skew)
+    limited = long_side * np.maximum(long_side * z, -abs(standardized) - _SHORT_SIDE_ALLOWANCE)
+    score: Floats = np.where(standardized * skew < 0, limited, z)
+    return score
 
-# %% ../../nbs/support/skew.ipynb #c6419563
+# %% ../../nbs/support/skew.ipynb #52177818
+_NO_VARIANCE = 1e-12  # what rounding leaves of a variance of 0
+_INSIDE = 1 - 1e-6  # at the very end of its range, a sum would need an infinite tilt
+_NEAR_MEAN = 0.01  # closer to 0 than this, the second term is mostly rounding error
+_LARGEST_PUSH = 0.1
+
+
+def _corrected_score(w: float, v: float) -> float:
+    """w + log(v / w) / w, kept on the side of w, and not much further from 0."""
+    if abs(w) < _NEAR_MEAN:
+        return float(w)
+    ratio = max(v / w, np.finfo(float).tiny)
+    factor = 1 + np.log(ratio) / w**2
+    return float(w * np.clip(factor, 0, 1 + _LARGEST_PUSH / abs(w)))
+
+
 def saddlepoint_score(terms: Floats, p: Floats, seen: Floats) -> float:
     """The normal score of a sum of independent terms with mean 0; nan if it cannot vary.
 
     In each row, every person adds one of the `terms`, with chances `p`. `seen` counts them.
     """
     n = seen.sum(axis=1)
-    if (variance := n @ np.vecdot(p, terms**2)) < 1e-12:
+    variance = n @ np.vecdot(p, terms**2)
+    if variance < _NO_VARIANCE:
         return np.nan
     terms = np.where(p > 0, terms, 0) / np.sqrt(variance)
-    logs = np.log(p, where=p > 0, out=np.full(p.shape, -np.inf))
-    ends = n @ terms.min(axis=1), n @ terms.max(axis=1)
-    s = np.clip((seen * terms).sum(), *(end * (1 - 1e-6) for end in ends))
+    log_p = np.log(p, where=p > 0, out=np.full(p.shape, -np.inf))
+    lowest = n @ terms.min(axis=1)
+    highest = n @ terms.max(axis=1)
+    s = np.clip((seen * terms).sum(), _INSIDE * lowest, _INSIDE * highest)
 
     def cumulants(t: float) -> tuple[float, float, float]:
-        tilted = logs + t * terms
-        total = np.logaddexp.reduce(tilted, axis=1, keepdims=True)
-        chances = np.exp(tilted - total)
-        mean = np.vecdot(chances, terms)
-        return n @ total[:, 0], n @ mean, n @ np.vecdot(chances, (terms - mean[:, None]) ** 2)
+        """K and its first two derivatives."""
+        tilted = log_p + t * terms
+        log_total = np.logaddexp.reduce(tilted, axis=1, keepdims=True)
+        chances = np.exp(tilted - log_total)
+        means = np.vecdot(chances, terms)
+        variances = np.vecdot(chances, (terms - means[:, None]) ** 2)
+        return n @ log_total[:, 0], n @ means, n @ variances
 
-    def equations(t: Floats, _: Ints) -> tuple[Floats, Floats]:
-        mean, spread = cumulants(t[0])[1:]
-        return np.array([mean - s]), np.array([(mean - s) / spread])
+    def equations(t: Floats, _rows: Ints) -> tuple[Floats, Floats]:
+        _, slope, curvature = cumulants(t[0])
+        excess = np.array([slope - s])
+        return excess, excess / curvature
 
     (t,) = find_roots(equations, np.zeros(1), tolerance=1e-8)
-    k, _, spread = cumulants(t)
+    k, _, curvature = cumulants(t)
     w = np.sign(t) * np.sqrt(max(0.0, 2 * (t * s - k)))
-    if abs(w) < 0.01:
-        return float(w)
-    return float(
-        w * np.clip(1 + np.log(max(t * np.sqrt(spread) / w, 1e-300)) / w**2, 0, 1 + 0.1 / abs(w))
-    )
+    return _corrected_score(w, v=t * np.sqrt(curvature))
