@@ -10,19 +10,21 @@ import numpy as np
 
 from .arrays import Floats
 
-# %% ../../nbs/support/multiplicity.ipynb #216c30bf
+# %% ../../nbs/support/multiplicity.ipynb #f2f5b266
 def holm(p: Floats) -> Floats:
     """Holm's adjusted p-values, in the given order."""
-    order, adjusted = p.argsort(kind="stable"), np.empty(len(p))
-    adjusted[order] = np.fmax.accumulate(p[order] * np.arange(len(p), 0, -1))
+    order = p.argsort(kind="stable")
+    tests_left = np.arange(len(p), 0, -1)
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.fmax.accumulate(p[order] * tests_left)
     return np.minimum(adjusted, 1)
 
-# %% ../../nbs/support/multiplicity.ipynb #0a530e7c
+# %% ../../nbs/support/multiplicity.ipynb #a84268d3
 def benjamini_hochberg(p: Floats) -> Floats:
     """Benjamini and Hochberg's adjusted p-values, in the given order."""
-    order, adjusted = (-p).argsort(kind="stable"), np.empty(len(p))
-    adjusted[order] = np.minimum.accumulate(p[order] * (len(p) / np.arange(len(p), 0, -1)))
-    return adjusted
+    from scipy.stats import false_discovery_control
+
+    return np.asarray(false_discovery_control(p, method="bh"), float)
 
 
 ADJUSTMENTS = {"holm": holm, "benjamini-hochberg": benjamini_hochberg}
