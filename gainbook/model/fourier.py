@@ -5,133 +5,275 @@
 # %% auto #0
 __all__ = ['ConditionalSums']
 
-# %% ../../nbs/model/fourier.ipynb #f37ac545
+# %% ../../nbs/model/fourier.ipynb #70856a58
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .bank import log_probabilities, used_range
-from .cases import Cases, bundle_together, real_product
+from .cases import CASES_AT_ONCE, Incidence, real_product, weighted_rows
 from gainbook.model.moments import (
     Blocks,
     Moments,
     add_up,
     category_columns,
     conditional_blocks,
-    own_columns,
+    form_columns,
 )
-from ..support.arrays import Bools, Floats, Ints, batches
+from ..support.arrays import Bools, Complexes, Floats, Ints, batches, spread_sample
 
-# %% ../../nbs/model/fourier.ipynb #8b8882f6
-_LIKELY = 1e-5
+# %% ../../nbs/model/fourier.ipynb #9ad7ab13
+_LIKELY = 1e-5  # with an absolute error of 1e-16, such a probability keeps eleven digits
+_TILT_SPACING = 6  # standard errors, so that no score is more than three from a tilt
+_WIDEST_SPACING = 5  # logits, far from the items, where the standard error has no bound
+_MARGIN = 9  # logits past the outermost items, where all but extreme scores have died out
+_GRID_POINTS = 48  # the spacing need only be roughly right, so a coarse grid
+_SAMPLED_FORMS = 50  # and a sample of the forms will do
+# In spacings. A number that is not round keeps the tilts off the points where a symmetric
+# item's phi is exactly 0.
+_FIRST_TILT = 0.318
+
+
+def _spaced_tilts(betas: Floats, forms: Bools) -> Floats:
+    """Levels that cover the items' range, closer together where a form is more informative."""
+    low, high = used_range(betas)
+    item = np.arange(len(betas))
+    locations = (betas[item, low] - betas[item, high]) / (high - low)
+    grid = np.linspace(locations.min() - _MARGIN, locations.max() + _MARGIN, _GRID_POINTS)
+    step = grid[1] - grid[0]
+
+    # The test information is the slope of the expected score.
+    item_means = np.exp(log_probabilities(betas, grid)[0]) @ np.arange(betas.shape[1])
+    rises = np.diff(item_means, axis=0) @ spread_sample(forms, _SAMPLED_FORMS).T  # (step, form)
+    information = abs(rises).max(axis=1) / step
+
+    # Measure each step of the grid in spacings, and put a tilt after every whole one.
+    lengths = step * np.hypot(np.sqrt(information) / _TILT_SPACING, 1 / _WIDEST_SPACING)
+    distance = np.append(0, lengths.cumsum())
+    tilts: Floats = np.interp(np.arange(_FIRST_TILT, distance[-1] + 1), distance, grid)
+    return tilts
+
+
+def _likeliest_tilt(betas: Floats, forms: Bools, form: Ints, r: Ints, tilts: Floats) -> Ints:
+    """For each case of a form and a score, the number of the tilt at which it is likeliest."""
+    log_d = log_probabilities(betas, tilts)[1].T  # (item, tilt)
+    form_batches = batches(np.arange(len(forms)), len(betas))
+    form_log_d = np.vstack([forms[rows] @ log_d for rows in form_batches])
+    best: Ints = (r[:, None] * tilts - form_log_d[form]).argmax(axis=1)
+    return best
+
+# %% ../../nbs/model/fourier.ipynb #03fd47e6
+# Tilts share a band up to these sizes, which were found by timing. A node is a tilt and an angle.
+_FORMS_BY_NODES = 2**14  # past this, too much is spent on forms at tilts that they do not use
+_COLUMNS_BY_NODES = 2**16  # past this, the arrays outgrow the cache
 
 
 @dataclass(frozen=True, eq=False)
 class _Band:
-    """Cases, and the tilts that they use."""
+    """Some cases, with the tilts, forms, items and scores that occur among them."""
 
-    cases: Cases
     tilts: Floats
-    which: Ints
-    """Each case's tilt."""
-
-
-def _tilts(betas: Floats, forms: Bools) -> Floats:
-    """Levels that cover the items' range, closer together where a form is more informative."""
-    (low, high), each = used_range(betas), np.arange(len(betas))
-    places = (betas[each, low] - betas[each, high]) / (high - low)
-    grid = np.linspace(places.min() - 9, places.max() + 9, 48)
-    p, scores = np.exp(log_probabilities(betas, grid)[0]), np.arange(betas.shape[1])
-    rises = np.diff(p @ scores, axis=0) @ forms[:: -(-len(forms) // 50)].T
-    lengths = np.hypot(
-        np.sqrt(abs(rises).max(axis=1) * (grid[1] - grid[0])) / 6, (grid[1] - grid[0]) / 5
-    )
-    marks = np.append(0, lengths.cumsum())
-    # The odd start keeps a tilt off the points where a symmetric item's phi is exactly 0.
-    tilts: Floats = np.interp(np.arange(0.318, marks[-1] + 1), marks, grid)
-    return tilts
+    rows: Ints
+    """The forms, as rows of the table of counts."""
+    items: Ints
+    """The item in each slot."""
+    incidence: Incidence
+    """(form, slot)."""
+    scores: Ints
+    tilt: Ints
+    form: Ints
+    score: Ints
+    """For each case, its positions in `tilts`, `rows` and `scores`."""
+    n: Floats
+    """For each case, the number of people."""
 
 
 def _bands(betas: Floats, forms: Bools, counts: Floats) -> Iterator[_Band]:
-    (form, r), tilts = counts.nonzero(), _tilts(betas, forms)
-    log_d = log_probabilities(betas, tilts)[1].T
-    by_form = np.vstack(
-        [forms[rows] @ log_d for rows in batches(np.arange(len(forms)), len(betas))]
-    )
-    best = (by_form[form] - r[:, None] * tilts).argmin(axis=1)
-    used = np.flatnonzero(np.bincount(best))
-    small = len(r) * len(used) * counts.shape[1] < 2**14  # then one pass serves all tilts
-    for own in [used] if small else used[:, None]:
-        (chosen,) = ((own[0] <= best) & (best <= own[-1])).nonzero()
-        done = 0
-        for cases in bundle_together(forms, counts, (form[chosen], r[chosen])):
-            rows, done = chosen[done : done + cases.n.size], done + cases.n.size
-            yield _Band(cases, tilts[own], own.searchsorted(best[rows]))
+    """All cases of the table of counts, each in one band."""
+    row, r = counts.nonzero()
+    tilts = _spaced_tilts(betas, forms)
+    best = _likeliest_tilt(betas, forms, row, r, tilts)
 
-# %% ../../nbs/model/fourier.ipynb #06a0f9bc
-def _on_circle(
-    betas: Floats, band: _Band, angles: Floats, turns: NDArray[Any], information: bool
+    def band_of(cases: Ints) -> _Band:
+        own_tilts, tilt = _renumber(best[cases])
+        rows, form = _renumber(row[cases])
+        scores, score = _renumber(r[cases])
+        held = forms[rows]
+        items = np.flatnonzero(held.any(axis=0))
+        incidence = Incidence(held.take(items, axis=1))
+        n = counts[row[cases], r[cases]]
+        return _Band(tilts[own_tilts], rows, items, incidence, scores, tilt, form, score, n)
+
+    used = np.flatnonzero(np.bincount(best))
+    nodes = len(used) * (counts.shape[1] // 2 + 1)
+    columns = used_range(betas)[1].sum()
+    if len(forms) * nodes <= _FORMS_BY_NODES and columns * nodes <= _COLUMNS_BY_NODES:
+        yield band_of(np.arange(len(r)))
+        return
+    for tilt in used:
+        for cases in batches(np.flatnonzero(best == tilt), 1, CASES_AT_ONCE):
+            yield band_of(cases)
+
+
+def _renumber(numbers: Ints) -> tuple[Ints, Ints]:
+    """The numbers that occur, in order, and the position of each entry among them."""
+    occurs = np.bincount(numbers) > 0
+    return np.flatnonzero(occurs), occurs.cumsum()[numbers] - 1
+
+# %% ../../nbs/model/fourier.ipynb #169a974c
+# The log of a negligible |Phi|. Rounding is at -37, and the rest allows for dividing by two phi.
+_NEGLIGIBLE = -50
+
+
+def _form_functions(phi: Complexes, held: Floats) -> tuple[Ints, Complexes]:
+    """The angles that matter, and Phi at those, (tilt, form, angle).
+
+    `phi` is (tilt, slot, angle), and `held` is (form, slot).
+    """
+    if len(held) == 1:  # a lone form holds every slot
+        product = phi.prod(axis=1, keepdims=True)
+        (kept,) = (abs(product).max(axis=(0, 1)) > np.exp(_NEGLIGIBLE)).nonzero()
+        return kept, product.take(kept, axis=2)
+    log_modulus = held @ np.log(phi.real**2 + phi.imag**2) / 2
+    (kept,) = (log_modulus.max(axis=(0, 1)) > _NEGLIGIBLE).nonzero()
+    phase = held @ np.angle(phi.take(kept, axis=2))
+    return kept, np.exp(log_modulus.take(kept, axis=2) + 1j * phase)
+
+
+@dataclass(frozen=True, eq=False)
+class _Spectrum:
+    """A band's items and forms, at the angles that matter."""
+
+    p: Floats
+    """(tilt, slot, category)."""
+    log_d: Floats
+    """(tilt, form): the logarithm of the model's denominator."""
+    category_waves: Complexes
+    """(category, angle): exp(i j omega)."""
+    score_waves: Complexes
+    """(score, angle): exp(-i r omega) / N, doubled where it also stands for the opposite angle."""
+    item_phi: Complexes
+    """(tilt, slot, angle)."""
+    form_phi: Complexes
+    """(tilt, form, angle)."""
+
+
+def _spectrum(betas: Floats, band: _Band, held: Floats, circle: Complexes) -> _Spectrum:
+    """`circle` holds exp(i omega) at all N angles. Any power of one of them is another."""
+    size = len(circle)
+    half = np.arange(size // 2 + 1)
+    log_p, log_d = log_probabilities(betas[band.items], band.tilts)
+    p = np.exp(log_p)
+    category_waves = circle[np.arange(betas.shape[1])[:, None] * half % size]
+    item_phi = weighted_rows(p, category_waves)
+    kept, form_phi = _form_functions(item_phi, held)
+    share = np.where(kept == 0, 1, 2) / size
+    return _Spectrum(
+        p=p,
+        log_d=log_d @ held.T,
+        category_waves=category_waves.take(kept, axis=1),
+        score_waves=circle[-band.scores[:, None] * kept % size] * share,
+        item_phi=item_phi.take(kept, axis=2),
+        form_phi=form_phi,
+    )
+
+# %% ../../nbs/model/fourier.ipynb #206bca44
+def _expected_counts(spectrum: _Spectrum, exposure: Complexes) -> Floats:
+    """(slot, category): the sum over the nodes of exposure times p tilde."""
+    over_angles = real_product(exposure / spectrum.item_phi, spectrum.category_waves)
+    counts: Floats = (spectrum.p * over_angles).sum(axis=0)
+    return counts
+
+
+def _complex_probabilities(spectrum: _Spectrum, slot: Ints, category: Ints) -> Complexes:
+    """p tilde: (tilt, column, angle)."""
+    p_tilde = (1 / spectrum.item_phi).take(slot, axis=1)
+    p_tilde *= spectrum.category_waves[category]
+    p_tilde *= spectrum.p[:, slot, category, None]
+    return p_tilde
+
+
+def _joint_probabilities(band: _Band, spectrum: _Spectrum, p_tilde: Complexes) -> Floats:
+    """(case, column): P(X_i = j and the score r), for the items that the case holds."""
+    terms = spectrum.form_phi[band.tilt, band.form] * spectrum.score_waves[band.score]
+    joint = np.empty((len(terms), p_tilde.shape[1]))
+    for tilt in range(len(band.tilts)):
+        own = band.tilt == tilt
+        joint[own] = real_product(terms[own], p_tilde[tilt])
+    return joint
+
+
+def _by_node(values: Complexes) -> Complexes:
+    """(tilt, row, angle) as (row, node)."""
+    return values.transpose(1, 0, 2).reshape(values.shape[1], -1)
+
+
+def _band_moments(
+    betas: Floats, band: _Band, circle: Complexes, information: bool
 ) -> tuple[Blocks, Bools]:
     """The moments of a band's likely cases, and which cases those are."""
-    cases, tilts = band.cases, band.tilts
-    held, (r,), (n,) = cases.held[0].astype(float), cases.r, cases.n
-    slot, category, place = own_columns(betas, cases.items)
-    log_p, log_d = log_probabilities(betas[cases.items[0]], tilts)
-    chances = np.exp(log_p)
-    phi = (chances.transpose(1, 0, 2) @ turns.view(float)).reshape(held.shape[1], -1).view(complex)
-    size = held @ np.log(phi.real**2 + phi.imag**2) / 2  # case by (tilt, angle)
-    (kept,) = (size.max(axis=0) > -50).nonzero()
-    (tilt, angle), phi = np.divmod(kept, len(angles)), phi.take(kept, axis=1)
-    phase = held @ np.angle(phi) - r[:, None] * angles[angle]
-    share = np.where(angle, 2, 1) / (2 * len(angles) - 1) * (band.which[:, None] == tilt)
-    terms = np.exp(size.take(kept, axis=1) + 1j * phase) * share
-    pi = terms.real.sum(axis=1)
-    likely = pi > _LIKELY
-    n, pi = n * likely, np.where(likely, pi, 1)
-    log_gamma = n @ (np.log(pi) - r * tilts[band.which] + np.vecdot(held, log_d[band.which]))
-    weights = terms * (n / pi)[:, None]
-    p = (
-        (1 / phi)[slot]
-        * turns.take(angle, axis=1)[category]
-        * chances[:, slot, category].T.take(tilt, axis=1)
-    ).T
-    exposure = (held.T @ weights.view(float)).view(complex)[slot].T
-    mean, matrix = np.vecdot(exposure.T.conj(), p.T).real, np.empty(0)
-    if information:
-        given = real_product(terms, p) * held[:, slot] * (np.sqrt(n) / pi)[:, None]
-        matrix = cases.pairs(weights[None], exposure[None], p[None], slot)
-        matrix[0, slot[:, None] == slot] = 0  # an item is never in two categories
-        np.einsum("fii->fi", matrix)[:] = mean
-        matrix -= given.T @ given
-    return Blocks(cases.rows, place, Moments(log_gamma, mean[None], matrix)), likely
+    held = band.incidence.held.astype(float)
+    spectrum = _spectrum(betas, band, held, circle)
+
+    every_pi = real_product(spectrum.form_phi, spectrum.score_waves)  # (tilt, form, score)
+    likely = every_pi[band.tilt, band.form, band.score] > _LIKELY
+    tilt, form, score = band.tilt[likely], band.form[likely], band.score[likely]
+    n = band.n[likely]
+    pi = every_pi[tilt, form, score]
+    log_gamma = np.log(pi) - band.scores[score] * band.tilts[tilt] + spectrum.log_d[tilt, form]
+    log_normalizer = float(n @ log_gamma)
+
+    ratio = np.zeros_like(every_pi)
+    ratio[tilt, form, score] = n / pi
+    weights = spectrum.form_phi * weighted_rows(ratio, spectrum.score_waves)  # (tilt, form, angle)
+    exposure = weighted_rows(held.T, weights)  # (tilt, slot, angle)
+    slot, category, place = form_columns(betas, band.items[None])
+    mean = _expected_counts(spectrum, exposure)[slot, category]
+    if not information:
+        return Blocks(band.rows, place, Moments(log_normalizer, mean[None], np.empty(0))), likely
+
+    p_tilde = _complex_probabilities(spectrum, slot, category)
+    matrix = band.incidence.pair_counts(
+        _by_node(weights), _by_node(exposure)[slot], _by_node(p_tilde), slot
+    )
+    matrix[slot[:, None] == slot] = 0  # an item is never in two categories
+    np.fill_diagonal(matrix, mean)
+    scaled = _joint_probabilities(band, spectrum, p_tilde)[likely]
+    scaled *= held[form][:, slot] * (np.sqrt(n) / pi)[:, None]  # root n times E[y | r]
+    matrix -= scaled.T @ scaled
+    return Blocks(band.rows, place, Moments(log_normalizer, mean[None], matrix[None])), likely
+
+# %% ../../nbs/model/fourier.ipynb #2002e3f1
+_CATEGORIES_A_FORM = 10  # from here on the passes are faster, as found by timing
 
 
 class ConditionalSums:
-    """The three sums for one table of counts, as a function of the betas."""
+    """The three sums for one table of counts, (form, score), as a function of the betas."""
 
     def __init__(self, forms: Bools, counts: Floats) -> None:
-        self.forms, self.counts, self.bands = forms, counts, list[_Band]()
-        half = counts.shape[1] // 2
-        self.angles = 2 * np.pi * np.arange(half + 1) / (2 * half + 1)
-
-    def _blocks(self, betas: Floats, information: bool) -> Iterator[Blocks]:
-        """A fit moves the items. When that leaves a case unlikely, the next call has new tilts."""
-        bands, left = self.bands or list(_bands(betas, self.forms, self.counts)), []
-        turns = np.exp(1j * np.outer(np.arange(betas.shape[1]), self.angles))
-        for band in bands:
-            blocks, likely = _on_circle(betas, band, self.angles, turns, information)
-            yield blocks
-            if not likely.all():
-                left.append((band.cases.rows[~likely], band.cases.r[0, ~likely].astype(int)))
-        self.bands = [] if left else bands
-        if left:
-            cells, counts = tuple(np.hstack(left)), np.zeros_like(self.counts)
-            counts[cells] = self.counts[cells]
-            yield from conditional_blocks(betas, self.forms, counts, information)
+        self.forms = forms
+        self.counts = counts
+        size = 2 * (counts.shape[1] // 2) + 1  # odd, so that every angle but 0 has an opposite
+        self._circle = np.exp(2j * np.pi * np.arange(size) / size)
+        self._bands: list[_Band] = []
 
     def __call__(self, betas: Floats, information: bool = True) -> Moments:
-        blocks = self._blocks(betas, information) if self.counts.any() else ()
+        if not self.counts.any() or betas.shape[1] >= _CATEGORIES_A_FORM * len(self.forms):
+            blocks = conditional_blocks(betas, self.forms, self.counts, information)
+        else:
+            blocks = self._blocks_on_circle(betas, information)
         return add_up(blocks, len(category_columns(betas)[0]), information)
+
+    def _blocks_on_circle(self, betas: Floats, information: bool) -> Iterator[Blocks]:
+        if not self._bands:
+            self._bands = list(_bands(betas, self.forms, self.counts))
+        unlikely = np.zeros(self.counts.shape, bool)
+        for band in self._bands:
+            blocks, likely = _band_moments(betas, band, self._circle, information)
+            yield blocks
+            unlikely[band.rows[band.form[~likely]], band.scores[band.score[~likely]]] = True
+        if unlikely.any():
+            self._bands = []  # the fit may have moved the items, so the next call gets new tilts
+            left = np.where(unlikely, self.counts, 0)
+            yield from conditional_blocks(betas, self.forms, left, information)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_NODES', 'Population', 'normal_population', 'score_probabilities', 'marginal_blocks']
 
-# %% ../../nbs/model/population.ipynb #f7ecaa6e
+# %% ../../nbs/model/population.ipynb #853b54ee
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -13,22 +13,35 @@ import numpy as np
 
 from .bank import log_probabilities
 from .cases import Cases
-from .moments import Blocks, Moments, category_columns, own_columns
+from .moments import Blocks, Moments, category_columns, form_columns
 from .symmetric import log_gammas, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/population.ipynb #658ecde9
+# %% ../../nbs/model/population.ipynb #5cd4008e
 MAX_NODES = 20_000
+_REACH = 9  # standard deviations, beyond which the normal has less than 1e-18 of its mass
+_TWELVE_DIGITS = 0.55  # the spacing, as a share of the narrowest bump's width
+# The curves of an item with m steps can have poles pi / m logits off the real line, which limit
+# the spacing as a bump of this width over m would. For m = 2 the nodes are 0.4 logits apart.
+_CURVE_WIDTH = 1.45
+_FEWEST_STEPS = 2  # a Rasch item counts as two: as one, it would get only ten digits
+_MOST_STEPS = 6  # bounds the number of nodes; items with more steps still get seven digits
+_REFINEMENT = 0.95  # a finer grid finds a slightly higher peak, so aim below the spacing needed
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """A normal distribution of theta, with nodes that integrate over it."""
+    """A normal distribution of theta, with equally spaced nodes `z` that integrate over it."""
 
     mean: float
     sd: float
     z: Floats
+
+    @classmethod
+    def on_grid(cls, mean: float, sd: float, nodes: int, reach: float = _REACH) -> "Population":
+        """With so many nodes, out to `reach` standard deviations on either side."""
+        return cls(mean, sd, np.linspace(-reach, reach, nodes))
 
     @property
     def theta(self) -> Floats:
@@ -36,85 +49,187 @@ class Population:
 
     @property
     def log_weights(self) -> Floats:
-        logs: Floats = -(self.z**2) / 2 - np.log(np.exp(-(self.z**2) / 2).sum())
+        log_density = -(self.z**2) / 2
+        logs: Floats = log_density - np.log(np.exp(log_density).sum())
         return logs
+
+    @property
+    def weights(self) -> Floats:
+        return np.exp(self.log_weights)
+
+
+def _steepest_rise(betas: Floats, forms: Bools | None, theta: Floats) -> float:
+    """The most that any form's expected score rises from one node to the next."""
+    item_means = np.exp(log_probabilities(betas, theta)[0]) @ np.arange(betas.shape[1])
+    rises = abs(np.diff(item_means, axis=0)).T  # (item, node)
+    if forms is not None:
+        rises = forms @ rises
+    return float(rises.max())
 
 
 def normal_population(
-    betas: Floats, forms: Bools | None, mean: float, sd: float, spacing: float = 0.55
+    betas: Floats, forms: Bools | None, mean: float, sd: float, spacing: float = _TWELVE_DIGITS
 ) -> Population:
     """The population, with nodes fine enough for each form. With None, each row is a whole form."""
-    sharpness = 2 if forms is None else min(max(betas.shape[1] - 1, 2), 6)
-    step = spacing * min(1, 1.45 / sharpness / max(abs(sd), 0.1))
-    while (half := int(np.ceil(9 / step))) < MAX_NODES / 2:
-        people = Population(mean, sd, np.linspace(-9, 9, 2 * half + 1))
-        expected = np.exp(log_probabilities(betas, people.theta)[0]) @ np.arange(betas.shape[1])
-        rises = abs(np.diff(expected, axis=0)).T
-        rise = (rises if forms is None else forms @ rises).max()
-        needed = spacing / np.sqrt(1 + abs(sd) * rise * half / 9)
-        if 9 / half <= needed:
+    steps = _FEWEST_STEPS
+    if forms is not None:
+        steps = min(max(betas.shape[1] - 1, _FEWEST_STEPS), _MOST_STEPS)
+    # Distances are in units of z, in which the normal curve itself is a bump of width 1.
+    distance = spacing / max(1, abs(sd) * steps / _CURVE_WIDTH)
+    while True:
+        each_side = int(np.ceil(_REACH / distance))
+        if 2 * each_side >= MAX_NODES:
+            raise InputError(
+                f"A standard deviation of {sd:g} logits is too wide to integrate over."
+            )
+        people = Population.on_grid(mean, sd, 2 * each_side + 1)
+        distance = _REACH / each_side
+        information = abs(sd) * _steepest_rise(betas, forms, people.theta) / distance  # sd^2 I
+        needed = spacing / np.sqrt(1 + information)
+        if distance <= needed:
             return people
-        step = 0.95 * needed
-    raise InputError(f"A standard deviation of {sd:g} logits is too wide to integrate over.")
+        distance = _REFINEMENT * needed
 
 
 def score_probabilities(betas: Floats, forms: Bools, people: Population) -> Floats:
     """The probability of each score on each form, for a person drawn from the population."""
-    log_gamma, log_d = log_gammas(betas, forms), log_probabilities(betas, people.theta)[1]
-    common = np.outer(np.arange(log_gamma.shape[1]), people.theta) + people.log_weights
-    for rows in batches(np.arange(len(forms)), common.size):
-        logs = log_gamma[rows, :, None] + common - (forms[rows] @ log_d.T)[:, None]
-        log_gamma[rows] = np.exp(logs).sum(axis=2)
-    return log_gamma
+    log_gamma = log_gammas(betas, forms)  # (form, score)
+    log_d = log_probabilities(betas, people.theta)[1].T  # (item, node)
+    scores = np.arange(log_gamma.shape[1])
+    log_numerator = np.outer(scores, people.theta) + people.log_weights  # (score, node)
+    probabilities = np.empty_like(log_gamma)
+    for rows in batches(np.arange(len(forms)), log_numerator.size):
+        logs = log_gamma[rows, :, None] + log_numerator - (forms[rows] @ log_d)[:, None]
+        probabilities[rows] = np.exp(logs).sum(axis=2)
+    return probabilities
 
-# %% ../../nbs/model/population.ipynb #89766ceb
-def _block(
-    cases: Cases, betas: Floats, people: Population, log_p: Floats, log_d: Floats, information: bool
+# %% ../../nbs/model/population.ipynb #bca082f4
+@dataclass(frozen=True, eq=False)
+class _Curves:
+    """The bank's items at a population's nodes."""
+
+    p: Floats
+    """(item, category, node)."""
+    log_d: Floats
+    """(item, node)."""
+
+
+def _posterior_weights(cases: Cases, curves: _Curves, people: Population) -> tuple[Floats, Floats]:
+    """The posterior times the number of people, (bundle, case, node); and log M, (bundle, case)."""
+    # The log integrand, -log D + r theta + log weight, is one matrix product of these two.
+    bundles, slots = cases.items.shape
+    by_case = np.empty((*cases.r.shape, slots + 2))
+    by_case[..., :-2] = cases.incidence.held
+    by_case[..., -2] = cases.r
+    by_case[..., -1] = 1
+    by_node = np.empty((bundles, slots + 2, len(people.z)))
+    by_node[:, :-2] = -curves.log_d[cases.items]
+    by_node[:, -2] = people.theta
+    by_node[:, -1] = people.log_weights
+    log_integrand = by_case @ by_node
+
+    # This is the largest array of a fit, so it becomes the weights in place.
+    peak = log_integrand.max(axis=2, keepdims=True)
+    log_integrand -= peak
+    weights = np.exp(log_integrand, out=log_integrand)
+    mass = weights.sum(axis=2, keepdims=True)
+    weights *= cases.n[..., None] / mass
+    return weights, (peak + np.log(mass))[..., 0]
+
+
+@dataclass(frozen=True, eq=False)
+class _Expectations:
+    """What some bundles of cases are expected to hold at each node, given their scores."""
+
+    cases: Cases
+    slot: Ints
+    c: Ints
+    """Each column's slot, and its score."""
+    held: Floats
+    """(case, slot)."""
+    weights: Floats
+    """(bundle, case, node): the posterior times the number of people."""
+    p: Floats
+    exposure: Floats
+    counts: Floats
+    """(bundle, column, node): a category's probability, its item's exposure, and their product."""
+
+
+def _population_gradient(expected: _Expectations, z: Floats) -> Floats:
+    """(bundle, 2): the log-likelihood's gradient in the mean and in the sd."""
+    scored = (expected.cases.r[:, None] @ expected.weights)[:, 0]
+    residual = scored - expected.c @ expected.counts  # r - c p, summed by node
+    return np.column_stack([residual.sum(axis=1), residual @ z])
+
+# %% ../../nbs/model/population.ipynb #f81d9854
+def _one_over_n(cases: Cases) -> Floats:
+    """(bundle, case, 1): turns a sum with the weights into a posterior mean."""
+    return 1 / np.where(cases.n > 0, cases.n, 1)[..., None]
+
+
+def _beta_information(expected: _Expectations) -> Floats:
+    """(bundle, column, column)."""
+    cases, slot = expected.cases, expected.slot
+    matrix = cases.incidence.pair_counts(expected.weights, expected.exposure, expected.p, slot)
+    matrix *= np.where(slot[:, None] == slot, -2.0, -1.0)  # within an item, E[p p'] comes twice
+    scaled = expected.weights @ expected.p.mT  # (bundle, case, column)
+    scaled *= cases.incidence.held.take(slot, axis=1)
+    scaled *= np.sqrt(_one_over_n(cases))  # root n times E[p]
+    matrix += scaled.mT @ scaled
+    np.einsum("fii->fi", matrix)[:] += expected.counts.sum(axis=2)
+    return matrix
+
+
+def _sd_information(expected: _Expectations, curves: _Curves, z: Floats) -> tuple[Floats, Floats]:
+    """The sd's information with the betas, (bundle, column), and with itself, by bundle."""
+    cases, slot, c = expected.cases, expected.slot, expected.c
+    categories = np.arange(curves.p.shape[1])
+    item_means = (categories @ curves.p)[cases.items]  # (bundle, slot, node)
+    cov_y_r = expected.counts * (c[:, None] - item_means[:, slot])  # (bundle, column, node)
+
+    # g is (bundle, case, node), as large as the weights, and so is built in place.
+    g = expected.held @ item_means
+    g -= cases.r[..., None]
+    g *= -z
+    g -= np.vecdot(expected.weights, g)[..., None] * _one_over_n(cases)
+    var_g = np.einsum("bsq,bsq,bsq->b", expected.weights, g, g)
+    weighted_g = np.multiply(expected.weights, g, out=g)
+    cov_p_g = np.vecdot((expected.held.T @ weighted_g)[:, slot], expected.p)
+    return cov_y_r @ z + cov_p_g, c @ cov_y_r @ z**2 - var_g
+
+
+def _information(expected: _Expectations, curves: _Curves, z: Floats) -> Floats:
+    """(bundle, parameter, parameter), on the betas, then the mean, then the sd."""
+    of_betas = _beta_information(expected)
+    sd_with_betas, of_sd = _sd_information(expected, curves, z)
+
+    bundles, columns = sd_with_betas.shape
+    betas, mean, sd = slice(columns), columns, columns + 1
+    matrix = np.empty((bundles, columns + 2, columns + 2))
+    matrix[:, betas, betas] = of_betas
+    matrix[:, betas, mean] = of_betas @ expected.c  # a change in the mean adds c to the betas
+    matrix[:, betas, sd] = sd_with_betas
+    matrix[:, mean] = expected.c @ matrix[:, betas]
+    matrix[:, sd, :sd] = matrix[:, :sd, sd]
+    matrix[:, sd, sd] = of_sd
+    return matrix
+
+
+def _bundle_moments(
+    cases: Cases, betas: Floats, curves: _Curves, people: Population, information: bool
 ) -> tuple[Ints, Moments]:
     """The places of some bundles' betas, and their moments on those, the mean and the sd."""
-    (slot, c, place), z = own_columns(betas, cases.items), people.z
-    r, n = cases.r[..., None], cases.n[..., None]
-    # One product gives each case's log posterior, and one more all that it adds up to by node.
-    facts = np.concatenate([cases.held, r, np.ones_like(r)], axis=2)
-    held = facts[..., :-2]
-    common = np.broadcast_to([people.theta, people.log_weights], (len(held), 2, len(z)))
-    posterior = facts @ np.concatenate([-log_d.T[cases.items], common], axis=1)
-    posterior -= (peak := posterior.max(axis=2, keepdims=True))
-    mass = np.exp(posterior, out=posterior).sum(axis=2, keepdims=True)
-    by_node = posterior.mT @ (facts * (n / mass))
-    p = np.exp(log_p[:, cases.items[:, slot], c]).transpose(1, 0, 2)
-    exposure, same_item = by_node[..., slot], slot[:, None] == slot
-    expected = exposure * p
-    moved = (by_node[..., -2] - expected @ c) @ np.vander(z, 2, increasing=True)
-    log_normalizer, mean = -float((n * (peak + np.log(mass))).sum()), expected.sum(axis=1)
-    if not information:
-        return place, Moments(log_normalizer, np.hstack([mean, -moved]), np.empty(0))
+    slot, c, place = form_columns(betas, cases.items)
+    weights, log_m = _posterior_weights(cases, curves, people)
+    held = cases.incidence.held.astype(float)
+    p = curves.p[cases.items[:, slot], c]
+    exposure = (held.T @ weights)[:, slot]
+    expected = _Expectations(cases, slot, c, held, weights, p, exposure, exposure * p)
 
-    given, size = posterior @ p, len(c)
-    given *= cases.held[..., slot] * (np.sqrt(n) / mass)
-    weights = np.multiply(posterior, n / mass, out=posterior)
-    matrix = np.empty((len(p), size + 2, size + 2))
-    items = cases.pairs(weights, exposure, p, slot)
-    items *= -1.0 - same_item
-    items += given.mT @ given
-    np.einsum("fii->fi", items)[:] += mean
-    item_means = np.add.reduceat(p * c, np.flatnonzero(c == 1), axis=2)
-    known = z[:, None] * expected * (c - item_means[..., slot])  # z cov(y, r), by node
-    gap = held[..., : item_means.shape[2]] @ item_means.mT
-    gap -= r
-    gap *= -z  # the gradient in the sd
-    gap -= np.vecdot(weights, gap)[..., None] / np.where(n > 0, n, 1)
-    weights *= gap
-    with_sd = (known + (weights.mT @ held)[..., slot] * p).sum(axis=1)
-    matrix[:, :size, :size], matrix[:, :size, size], matrix[:, :size, -1] = (
-        items,
-        items @ c,
-        with_sd,
-    )
-    matrix[:, size] = c @ matrix[:, :size]
-    matrix[:, -1, :-1] = matrix[:, :-1, -1]
-    matrix[:, -1, -1] = known @ c @ z - np.vecdot(weights, gap).sum(axis=1)
-    return place, Moments(log_normalizer, np.hstack([mean, -moved]), matrix)
+    log_normalizer = -float((cases.n * log_m).sum())
+    mean = np.hstack([expected.counts.sum(axis=2), -_population_gradient(expected, people.z)])
+    matrix = _information(expected, curves, people.z) if information else np.empty(0)
+    return place, Moments(log_normalizer, mean, matrix)
 
 
 def marginal_blocks(
@@ -124,12 +239,15 @@ def marginal_blocks(
     information: bool = True,
     group: int = 0,
 ) -> Iterator[Blocks]:
-    """The blocks of the marginal likelihood, whose normaliser is minus the sum of log M.
+    """The blocks of the marginal likelihood, whose log normalizing constant is -sum(log M).
 
     The columns of the betas are followed by a mean and a standard deviation for each group.
     """
-    last, betas = len(category_columns(betas)[0]) + 2 * group + np.arange(2), with_blank(betas)
-    log_p, log_d = log_probabilities(betas, people.theta)
+    mean_and_sd = len(category_columns(betas)[0]) + 2 * group + np.arange(2)
+    padded = with_blank(betas)
+    log_p, log_d = log_probabilities(padded, people.theta)
+    curves = _Curves(np.exp(log_p.transpose(1, 2, 0), order="C"), log_d.T)
     for cases in bundles:
-        place, moments = _block(cases, betas, people, log_p, log_d, information)
-        yield Blocks(cases.rows, np.hstack([place, np.tile(last, (len(place), 1))]), moments)
+        place, moments = _bundle_moments(cases, padded, curves, people, information)
+        place = np.hstack([place, np.tile(mean_and_sd, (len(place), 1))])
+        yield Blocks(cases.rows, place, moments)
