@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MeanChange', 'mean_change']
 
-# %% ../../nbs/change/means.ipynb #fccdbe22
+# %% ../../nbs/change/means.ipynb #7146c76c
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,38 +15,51 @@ from .inference import Rule
 from .tails import from_tails
 from ..model.bank import log_probabilities
 from ..model.mixing import fit_normal, mixture_probabilities
+from ..model.population import Population
 from ..support.arrays import Floats, batches, distinct
 
-# %% ../../nbs/change/means.ipynb #e4fdf039
-def _scoring(log_gamma: Floats, mean: float, sd: float, weight: float) -> Floats:
+# %% ../../nbs/change/means.ipynb #e9f60b52
+# Any scoring gives a consistent estimate under the normal, so a coarse grid will do to choose one.
+_NODES = 61
+_REACH = 5  # standard deviations
+_NARROWEST_SD = 0.5  # a scoring must follow the level over some range, even if people are alike
+_RIDGE = 1e-12  # gives an impossible score the value 0
+_LEAST_VARIANCE = 1e-30  # keeps t finite when nobody's score changed
+
+
+def _scoring(log_gamma: Floats, mean: float, sd: float, bias_weight: float) -> Floats:
     """Form by score: the values g whose expectation follows the level, measured from `mean`."""
-    z = np.linspace(-5, 5, 61)
-    level, share = max(sd, 0.5) * z, np.exp(-(z**2) / 2) / np.exp(-(z**2) / 2).sum()
-    values = np.empty(log_gamma.shape)
-    for rows in batches(
-        np.arange(len(log_gamma)), log_gamma.shape[1] * (len(z) + log_gamma.shape[1])
-    ):
-        p = np.exp(log_probabilities(log_gamma[rows], mean + level)[0]).transpose(1, 2, 0)
-        normal = (weight - 1) * (p * share) @ p.transpose(0, 2, 1)
-        np.einsum("fii->fi", normal)[:] += p @ share + 1e-12
-        values[rows] = np.linalg.solve(normal, weight * p @ (share * level)[:, None])[..., 0]
+    people = Population.on_grid(mean, max(sd, _NARROWEST_SD), _NODES, _REACH)
+    target = people.weights * (people.theta - mean)
+    forms, scores = log_gamma.shape
+    values = np.empty((forms, scores))
+    for rows in batches(np.arange(forms), scores * (_NODES + scores)):
+        log_p, _ = log_probabilities(log_gamma[rows], people.theta)
+        p = np.exp(log_p).transpose(1, 2, 0)  # (form, score, node)
+        # The normal equations of the least-squares problem.
+        matrix = (bias_weight - 1) * (p * people.weights) @ p.mT
+        np.einsum("fii->fi", matrix)[:] += p @ people.weights + _RIDGE
+        values[rows] = np.linalg.solve(matrix, bias_weight * p @ target[:, None])[..., 0]
     return values
 
 
-def _level(scores: Scores) -> tuple[float, Floats]:
+def _mean_level(scores: Scores) -> tuple[float, Floats]:
     """The mean level behind these scores, and each person's influence on it."""
-    (examples, form), n = distinct(scores.forms), len(scores.values)
-    log_gamma, counts = (
-        scores.log_gamma[scores.forms[examples], :-1],
-        np.zeros((len(examples), scores.top + 1)),
-    )
-    np.add.at(counts.ravel(), cell := form * counts.shape[1] + scores.values, 1.0)
+    n = len(scores.values)
+    examples, form = distinct(scores.forms)
+    log_gamma = scores.log_gamma[scores.forms[examples], :-1]
+    counts = np.zeros((len(examples), scores.top + 1))
+    cell = form * counts.shape[1] + scores.values
+    np.add.at(counts.ravel(), cell, 1.0)
+
     fit = fit_normal(log_gamma, counts)
-    g = _scoring(log_gamma, fit.mean, fit.sd, weight=max(1.0, n / 2))
+    g = _scoring(log_gamma, fit.mean, fit.sd, bias_weight=max(1.0, n / 2))
+    # The mean of g on each form under the normal, and its derivatives by the mean and the sd.
     expected = np.vecdot(mixture_probabilities(log_gamma, fit.mean, fit.sd)[:3], g)
     excess = (g - expected[0, :, None]) / n
-    pull = np.array([1, 0]) - expected[1:] @ counts.sum(axis=1) / n
-    influence = excess + np.tensordot(pull, fit.influence, 1)
+    # A person also moves the estimate through the fitted normal, at these rates.
+    rates = np.array([1, 0]) - expected[1:] @ counts.sum(axis=1) / n
+    influence = excess + np.tensordot(rates, fit.influence, 1)
     return fit.mean + float(np.vdot(counts, excess)), influence.take(cell)
 
 
@@ -65,8 +78,10 @@ class MeanChange:
         """The estimate, its limits and the p-value of no change."""
         from scipy.special import stdtr, stdtrit
 
-        se, sides = np.sqrt(self.variance), 2 if rule.alternative == "two-sided" else 1
-        reach, t = -se * float(stdtrit(self.df, rule.alpha / sides)), np.array([self.estimate / se])
+        se = np.sqrt(self.variance)
+        t = np.array([self.estimate / se])
+        sides = 2 if rule.alternative == "two-sided" else 1
+        reach = -se * float(stdtrit(self.df, rule.alpha / sides))
         low = -np.inf if rule.alternative == "less" else self.estimate - reach
         high = np.inf if rule.alternative == "greater" else self.estimate + reach
         greater, less = (np.asarray(stdtr(self.df, x), float) for x in (-t, t))
@@ -76,5 +91,8 @@ class MeanChange:
 
 def mean_change(pairs: ScorePairs) -> MeanChange:
     """The mean change of people who all have answers on both occasions."""
-    (first, pull), (second, push), n = _level(pairs.pre), _level(pairs.post), len(pairs)
-    return MeanChange(second - first, max(float(n * np.var(push - pull, ddof=1)), 1e-30), n - 1)
+    n = len(pairs)
+    pre_mean, pre_influence = _mean_level(pairs.pre)
+    post_mean, post_influence = _mean_level(pairs.post)
+    variance = float(n * np.var(post_influence - pre_influence, ddof=1))
+    return MeanChange(post_mean - pre_mean, max(variance, _LEAST_VARIANCE), df=n - 1)

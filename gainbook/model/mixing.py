@@ -5,47 +5,74 @@
 # %% auto #0
 __all__ = ['mixture_probabilities', 'Mixture', 'fit_normal']
 
-# %% ../../nbs/model/mixing.ipynb #66cb3f6f
+# %% ../../nbs/model/mixing.ipynb #74ec2c26
 from dataclasses import dataclass
 
 import numpy as np
 
 from .bank import log_probabilities
 from .population import normal_population
-from ..support.arrays import Floats, batches
+from ..support.arrays import Bools, Floats, batches, spread_sample
 from ..support.errors import InputError
 from ..support.maximize import maximize
 
-# %% ../../nbs/model/mixing.ipynb #68a10943
-def _band(log_weights: Floats, x: Floats, weights: Floats) -> Floats:
-    """The six sums over some neighbouring nodes, whose weights times 1, z and z * z are given."""
-    j, middle = np.arange(log_weights.shape[1]) - (log_weights.shape[1] - 1) / 2, x.mean()
-    tilted, moved = (
-        np.exp(log_probabilities(log_weights, middle)[0]),
-        np.exp(np.outer(x - middle, j)),
-    )
-    total, first, second = ((tilted * j**power) @ moved.T for power in range(3))
-    mean = first / total
-    variance = second / total - mean**2
-    plain, once, twice = (
-        (weights[:, None] * (y / total)) @ moved for y in (1, mean, mean**2 - variance)
-    )
-    slope, bend = j * plain - once, j * (j * plain - 2 * once) + twice
-    sums: Floats = tilted * np.concatenate([plain[:1], slope[:2], bend])
+# %% ../../nbs/model/mixing.ipynb #357a9248
+_LARGEST_EXPONENT = 100  # of the factor for the node, so that products of a few cannot overflow
+_SAMPLED_ROWS = 100  # the rows are alike enough for so many to set the spacing
+_BUDGET = 2**15  # numbers in a batch of rows, of which a dozen arrays should stay in the cache
+
+
+def _band_sums(log_weights: Floats, x: Floats, node_weights: Floats) -> Floats:
+    """The six sums over some neighbouring nodes: (6, row, j).
+
+    `node_weights` is (3, node): the weights of the nodes times 1, z and z * z.
+    """
+    # Measuring j and x from their middles keeps the exponents small.
+    j = np.arange(log_weights.shape[1]) - (log_weights.shape[1] - 1) / 2
+    middle = x.mean()
+    row_factor = np.exp(log_probabilities(log_weights, middle)[0])  # (row, j)
+    node_factor = np.exp(np.outer(x - middle, j))  # (node, j)
+
+    total = row_factor @ node_factor.T  # (row, node)
+    mean = (row_factor * j) @ node_factor.T / total
+    variance = (row_factor * j**2) @ node_factor.T / total - mean**2
+
+    def over_nodes(values: Floats | float) -> Floats:
+        """The sums of p_j times the values, but for the row's factor: (3, row, j)."""
+        by_row: Floats = (node_weights[:, None] * (values / total)) @ node_factor
+        return by_row
+
+    # With d = j - mean, the derivatives are polynomials in j.
+    of_one = over_nodes(1)
+    of_mean = over_nodes(mean)
+    first = j * of_one - of_mean
+    second = j * (j * of_one - 2 * of_mean) + over_nodes(mean**2 - variance)
+    sums: Floats = row_factor * np.concatenate([of_one[:1], first[:2], second])
     return sums
 
 
 def mixture_probabilities(log_weights: Floats, mean: float, sd: float) -> Floats:
     """Each row's mixed probabilities, and their derivatives by m, s, mm, ms and ss: (6, row, j)."""
-    widest = (log_weights > -np.inf).sum(axis=1).argsort(kind="stable")[::-1]
-    people = normal_population(log_weights[widest[:: -(-len(widest) // 100)]], None, mean, sd)
-    weights = np.exp(people.log_weights) * people.z ** np.arange(3)[:, None]
-    bands = min(len(people.z), int(np.ptp(people.theta) * log_weights.shape[1] / 400) + 1)
+    width = log_weights.shape[1]
+    widest_first = (log_weights > -np.inf).sum(axis=1).argsort(kind="stable")[::-1]
+    sample = log_weights[spread_sample(widest_first, _SAMPLED_ROWS)]
+    people = normal_population(sample, None, mean, sd)
+    node_weights = people.weights * people.z ** np.arange(3)[:, None]
+
+    # The exponent is at most half the range of x times half that of j.
+    exponent = np.ptp(people.theta) * width / 4
+    band_count = min(len(people.z), int(exponent / _LARGEST_EXPONENT) + 1)
+    bands = np.array_split(np.arange(len(people.z)), band_count)
     result = np.zeros((6, *log_weights.shape))
-    for rows in batches(np.arange(len(log_weights)), log_weights.shape[1], 2**15):
-        for nodes in np.array_split(np.arange(len(people.z)), bands):
-            result[:, rows] += _band(log_weights[rows], people.theta[nodes], weights[:, nodes])
+    for rows in batches(np.arange(len(log_weights)), width, _BUDGET):
+        for band in bands:
+            x = people.theta[band]
+            result[:, rows] += _band_sums(log_weights[rows], x, node_weights[:, band])
     return result
+
+# %% ../../nbs/model/mixing.ipynb #6da68d57
+_FEWEST_PEOPLE = 3  # more than there are parameters
+_SMALLEST_P = 1e-300  # we divide by the probability of a count
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,36 +83,46 @@ class Mixture:
     """(2, row, j): about how much one person there adds to the mean, and to the sd."""
 
 
+def _rough_mean(log_weights: Floats, cells: Bools) -> float:
+    """The median, over these inner cells, of the x at which j - 1 and j + 1 are equally likely."""
+    row, j = cells.nonzero()
+    x = (log_weights[row, j - 1] - log_weights[row, j + 1]) / 2
+    finite = x[np.isfinite(x)]
+    return float(np.median(finite)) if len(finite) else 0.0
+
+
 def fit_normal(log_weights: Floats, counts: Floats) -> Mixture:
     """The maximum likelihood normal distribution, for `counts` of people by row and j."""
     possible = log_weights > -np.inf
-    below, above = possible.cumsum(axis=1) > 1, possible[:, ::-1].cumsum(axis=1)[:, ::-1] > 1
-    if counts[below & above].sum() < 1 or counts[below | above].sum() < 3:
+    above_lowest = possible.cumsum(axis=1) > 1
+    below_highest = possible[:, ::-1].cumsum(axis=1)[:, ::-1] > 1
+    non_extreme = above_lowest & below_highest
+    can_vary = above_lowest | below_highest
+    if counts[non_extreme].sum() < 1 or counts[can_vary].sum() < _FEWEST_PEOPLE:
         raise InputError(
             "Too few people have scores between the extremes to estimate a mean and a spread."
         )
     seen = counts > 0
-    scores = np.zeros((2, *counts.shape))
+    n = counts[seen]
+    # Those of the latest call, which the maximizer makes at the peak. This saves one more call.
+    gradients = np.zeros((2, *counts.shape))
 
-    def likelihood(x: Floats, _: bool) -> tuple[float, Floats, Floats]:
-        p, *derivatives = mixture_probabilities(log_weights, x[0], x[1])[:, seen]
-        if p.min() < 1e-300:
+    def likelihood(x: Floats, _exact: bool) -> tuple[float, Floats, Floats]:
+        mixed = mixture_probabilities(log_weights, x[0], x[1])[:, seen]
+        p = mixed[0]
+        if p.min() < _SMALLEST_P:
             raise FloatingPointError("Some count is out of reach.")
-        ratios, n = np.array(derivatives) / p, counts[seen]
-        scores[:, seen] = first = ratios[:2]
-        return (
-            float(n @ np.log(p)),
-            first @ n,
-            (first * n) @ first.T - (ratios[2:] @ n)[[[0, 1], [1, 2]]],
-        )
+        first = mixed[1:3] / p
+        gradients[:, seen] = first
+        mm, ms, ss = (mixed[3:] / p) @ n
+        information = (first * n) @ first.T - np.array([[mm, ms], [ms, ss]])
+        return float(n @ np.log(p)), first @ n, information
 
-    row, j = (seen & below & above).nonzero()
-    slopes = log_weights[row, j - 1] - log_weights[row, j + 1]
-    start = np.median(slopes[np.isfinite(slopes)]) / 2 if np.isfinite(slopes).any() else 0.0
+    start = np.array([_rough_mean(log_weights, seen & non_extreme), 1.0])
     try:
-        (mean, sd), _, inverse = maximize(likelihood, np.array([start, 1.0]))
+        (mean, sd), _, covariance = maximize(likelihood, start)
     except FloatingPointError:
         raise InputError("The scores do not determine a mean and a spread. Add people.") from None
-    return Mixture(
-        float(mean), abs(float(sd)), np.tensordot(inverse * [[1], [np.sign(sd)]], scores, 1)
-    )
+    influence = np.tensordot(covariance, gradients, 1)
+    influence[1] *= np.sign(sd)  # the likelihood is the same at -sd, so a fit may end there
+    return Mixture(float(mean), abs(float(sd)), influence)
