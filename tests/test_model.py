@@ -2,14 +2,19 @@ import brute
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from samples import alike, banks
-from scipy.special import softmax
+from scipy.special import logsumexp, roots_hermitenorm, softmax
+from scipy.stats import hypergeom
 
 import gainbook as gb
-from gainbook.model.moments import category_columns, conditional_moments
+from gainbook.model.cases import bundle_by_form, bundle_together
+from gainbook.model.fourier import ConditionalSums
+from gainbook.model.moments import add_up, category_columns, conditional_moments
+from gainbook.model.population import marginal_blocks, normal_population
 from gainbook.model.symmetric import log_gammas
+from gainbook.support.multiplicity import benjamini_hochberg, holm
 
 
 @given(banks, st.floats(-4, 4))
@@ -42,6 +47,106 @@ def test_forms_in_a_batch_match_enumeration(bank, seed):
     sums = conditional_moments(bank.betas, forms, counts)
     np.testing.assert_allclose(sums.mean, mean, atol=1e-12)
     np.testing.assert_allclose(sums.information, information, atol=1e-12)
+
+
+def simulated_counts(bank, forms, people):
+    """People by form and score, who take the forms in turn."""
+    rng = np.random.default_rng(1)
+    answers = gb.simulate(bank, rng.normal(0, 1.5, people), rng=rng).to_numpy()
+    form = np.arange(people) % len(forms)
+    counts = np.zeros((len(forms), bank.max_score + 1))
+    np.add.at(counts, (form, (answers * forms[form]).sum(axis=1)), 1)
+    return counts
+
+
+@pytest.mark.parametrize(
+    ("items", "thresholds", "form_count"),
+    [
+        pytest.param(22, [-1, 0, 0.3, 1], 1, id="one form, all tilts at once"),
+        pytest.param(300, [0], 1, id="one form, tilt by tilt"),
+        pytest.param(12, [-1, 1], 5, id="few forms, all tilts at once"),
+        pytest.param(30, [0], 600, id="many forms, tilt by tilt"),
+        pytest.param(6, [15, -15], 3, id="odd scores are unlikely at every tilt"),
+    ],
+)
+def test_sums_on_the_circle_match_the_passes(items, thresholds, form_count):
+    rng = np.random.default_rng(0)
+    bank = gb.ItemBank.from_thresholds({i: np.add(thresholds, rng.normal()) for i in range(items)})
+    forms = rng.random((form_count, items)) < np.linspace(0.3, 1, items)
+    forms[0] = True
+    counts = simulated_counts(bank, forms, 1000)
+    counts[0, 1] += 1
+    before = counts.copy()
+    sums = ConditionalSums(forms, counts)
+    # The second call finds its tilts far from the items, and the third lays out new ones.
+    for shift in (0, 6, 6):
+        betas = bank.betas + shift * np.arange(bank.betas.shape[1])
+        ours, plain = sums(betas), conditional_moments(betas, forms, counts)
+        assert ours.log_normalizer == pytest.approx(plain.log_normalizer, rel=1e-11)
+        np.testing.assert_allclose(ours.mean, plain.mean, atol=1e-8)
+        np.testing.assert_allclose(ours.information, plain.information, atol=1e-8)
+    np.testing.assert_array_equal(counts, before)
+
+
+def test_sums_for_ratings_from_0_to_100_match_the_closed_form():
+    """Binomial items are sums of equal Rasch items, so given the score they are hypergeometric."""
+    k = np.arange(1, 101)
+    bank = alike(5, np.log(k / (101 - k)))
+    counts = np.zeros((1, 501))
+    counts[0, [3, 250, 480]] = 1
+    sums = ConditionalSums(np.ones((1, 5), bool), counts)(bank.betas)
+    chances = hypergeom.pmf(k, 500, 100, np.array([[3], [250], [480]]))
+    np.testing.assert_allclose(sums.mean[:100], chances.sum(axis=0), atol=1e-11)
+    expected = np.diag(chances.sum(axis=0)) - chances.T @ chances
+    np.testing.assert_allclose(sums.information[:100, :100], expected, atol=1e-11)
+
+
+def test_marginal_sums_match_differences_of_the_plain_likelihood():
+    bank = gb.ItemBank.from_thresholds({"a": [0.4], "b": [-1, 0.5, 0], "c": [1, -0.5]})
+    forms = np.array([[1, 1, 1], [1, 0, 1], [0, 1, 1], [1, 0, 0]], bool)
+    counts = simulated_counts(bank, forms, 30)
+    people = normal_population(bank.betas, forms, 0.3, 1.4)
+    columns = category_columns(bank.betas)
+    z, weights = roots_hermitenorm(150)
+
+    def log_normalizer(x):
+        betas = bank.betas.copy()
+        betas[columns] = x[:-2]
+        theta = x[-2] + x[-1] * z
+        log_d = logsumexp(betas + theta[:, None, None] * np.arange(4), axis=2)
+        logs = np.outer(np.arange(7), theta) - (forms @ log_d.T)[:, None]
+        return -(counts * logsumexp(logs, b=weights / weights.sum(), axis=2)).sum()
+
+    def gradient(x):
+        steps = 5e-4 * np.eye(8)
+        return np.array([log_normalizer(x + h) - log_normalizer(x - h) for h in steps]) / 1e-3
+
+    x = np.append(bank.betas[columns], [0.3, 1.4])
+    hessian = np.array([gradient(x + h) - gradient(x - h) for h in 5e-4 * np.eye(8)]) / 1e-3
+    for bundles in (bundle_together(forms, counts), bundle_by_form(forms, counts, len(people.z))):
+        sums = add_up(marginal_blocks(bank.betas, bundles, people), 8, information=True)
+        assert sums.log_normalizer == pytest.approx(log_normalizer(x), rel=1e-9)
+        np.testing.assert_allclose(sums.mean, gradient(x), atol=1e-6)
+        np.testing.assert_allclose(sums.information, hessian, atol=1e-5)
+
+
+p_values = st.lists(st.sampled_from([0, 0.01, 0.5, 1]) | st.floats(0, 1), max_size=12)
+
+
+@given(p_values)
+def test_holm_follows_its_definition(p):
+    """The least level at which this test and all with smaller p-values are rejected."""
+    expected = [min(1, max(q * sum(x >= q for x in p) for q in p if q <= own)) for own in p]
+    assert holm(np.array(p, float)).tolist() == pytest.approx(expected)
+
+
+@given(p_values)
+@example([])
+@example([0.3])
+def test_benjamini_hochberg_follows_its_definition(p):
+    """The least estimated false discovery rate of any cut-off that takes this test in."""
+    expected = [min(q * len(p) / sum(x <= q for x in p) for q in p if q >= own) for own in p]
+    assert benjamini_hochberg(np.array(p, float)).tolist() == pytest.approx(expected)
 
 
 def test_thresholds_and_betas_describe_one_bank():
