@@ -141,6 +141,7 @@ website:
               - files/accounts.ipynb
               - files/scorings.ipynb
               - files/banks.ipynb
+              - files/own_banks.ipynb
               - files/conventions.ipynb
               - files/exports.ipynb
               - files/listings.ipynb

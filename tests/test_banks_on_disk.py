@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -87,3 +89,18 @@ def test_banks_as_people_save_them(tmp_path, text):
 def test_unclear_banks_are_refused(tmp_path, text, message):
     with pytest.raises(gb.InputError, match=message):
         read(tmp_path, text)
+
+
+def test_a_bank_is_opened_once(tmp_path, monkeypatch):
+    path = tmp_path / "bank.csv"
+    path.write_text("item,threshold_1\na,0.5\n")
+    opened = []
+    open_path = Path.open
+
+    def counted_open(self, *arguments, **options):
+        opened.append(self)
+        return open_path(self, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", counted_open)
+    assert gb.read_bank(path).items == ("a",)
+    assert opened == [path]

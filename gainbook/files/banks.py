@@ -5,118 +5,47 @@
 # %% auto #0
 __all__ = ['read_bank']
 
-# %% ../../nbs/files/banks.ipynb #bbcdecc0
-import re
-from dataclasses import replace
-from difflib import get_close_matches
-from pathlib import Path
-
+# %% ../../nbs/files/banks.ipynb #131c04f3
 import numpy as np
 import pandas as pd
 
 from .conventions import CONVENTIONS
 from .exports import is_export, meaning, read_export
-from .grids import DATA_SETS, WORKBOOKS
 from .listings import read_listing
-from .opening import Table, open_table, reading
-from .text import read_utf8
+from .opening import Contents, find_table, load, reading
+from .own_banks import is_own_bank, read_own_bank
 from ..model.bank import ItemBank
-from ..model.steps import Steps, labelled_by_step
-from ..support.cells import as_number
-from ..support.errors import InputError, check_choice, listing
-from ..support.names import key
-from ..support.output import PathLike, unguarded
+from ..support.errors import InputError, check_choice
+from ..support.output import PathLike
 
-# %% ../../nbs/files/banks.ipynb #5a72d1d6
-_PARAMETER = re.compile(r"(threshold|beta)[ _.]?(\d+)")
-_FOREIGN = re.compile(
-    r"(.*[ _.])?(location|difficulty|measure|slope|discrimination|guessing)s?|a1?|b|alpha"
-)
+# %% ../../nbs/files/banks.ipynb #57e96b36
+_EXPECTED = "item with threshold_1 or beta_1, or the columns of a program that gainbook knows"
+_SUMMARY_ROUNDING = 0.006  # a spreadsheet may show its sum or mean with two decimals
 
 
-def _is_own(names: list[str]) -> bool:
-    return "item" in map(key, names) and any(_PARAMETER.fullmatch(key(n)) for n in names)
+def _is_bank_header(names: list[str]) -> bool:
+    return is_own_bank(names) or is_export(names)
 
 
-def _parameter_columns(table: Table) -> tuple[str, int, list[str]]:
-    """The convention, the first category, and the columns in order."""
-    if foreign := [name for name in table.names if _FOREIGN.fullmatch(meaning(name))]:
-        raise InputError(
-            f"The column {listing(foreign)} leaves it unclear what the other numbers mean. A bank "
-            "holds partial credit parameters with slope 1, each with the item's location "
-            "already added. If these are such, remove that column. If the thresholds are relative "
-            "to the location, give the convention 'relative'."
-        )
-    found = sorted((m[1], int(m[2]), n) for n in table.names if (m := _PARAMETER.fullmatch(key(n))))
-    kind, names = found[0][0], [name for _, _, name in found]
-    start = 0 if found[0][:2] == ("beta", 0) else 1
-    if [entry[:2] for entry in found] != [(kind, start + i) for i in range(len(found))]:
-        raise InputError(
-            "The parameter columns must be threshold_1, threshold_2, ... or beta_1, beta_2, ..., "
-            f"with none missing or repeated, but they are {listing(names)}."
-        )
-    following = str(start + len(names))
-    for name in set(table.names) - set(names):
-        if get_close_matches(key(name), [f"{kind}_{following}"], cutoff=0.8) and name.endswith(
-            following
-        ):
-            raise InputError(f"The column {name} looks like a misspelt parameter. Rename it.")
-    return kind, start, names
+def _read_table(contents: Contents, convention: str | None) -> ItemBank:
+    """The bank in a table, of our own format or another program's."""
+    table = find_table(contents, _is_bank_header, _EXPECTED)
+    uses_locations = convention == "relative" or "location" in map(meaning, table.names)
+    if not is_own_bank(table.names) or (uses_locations and is_export(table.names)):
+        return read_export(table, convention)
+    return read_own_bank(table, convention)
 
 
 def _check_summary_rows(parameters: pd.DataFrame) -> None:
     """Refuse a row that a spreadsheet added, and that would pass for one more item."""
-    named = parameters.index.str.fullmatch(r"(?i)(totals?|sum|mean|average):?")
-    items = parameters[~named]
-    for name, row in parameters[named].iterrows():
-        summaries = [items.sum(min_count=1), items.mean()] if len(items) > 1 else []
-        if row.any() and any(np.allclose(row, s, atol=0.006, equal_nan=True) for s in summaries):
-            raise InputError(f"The row {name!r} sums up the others, and is no item. Remove it.")
-
-
-def _covariance(table: Table, rows: pd.Index, bank: ItemBank) -> pd.DataFrame | None:
-    """Column cov_A_ITEM_B pairs step A of a row's item with step B of ITEM."""
-    spelling = {
-        key(name): name for name in table.names if re.fullmatch(r"(?s)cov_\d+_.+_\d+", key(name))
-    }
-    if not spelling:
-        return None
-    steps, present = Steps.of(bank.betas > -np.inf), set(table.names)
-    matrix = np.full((len(steps), len(steps)), np.nan)
-    for step in np.unique(steps.end):
-        names = [
-            f"cov_{step}_{bank.items[i]}_{end}"
-            for i, end in zip(steps.item.tolist(), steps.end, strict=True)
-        ]
-        names = [name if name in present else spelling.get(key(name), name) for name in names]
-        if present.issuperset(names):
-            cells = table.read(names, ragged=True).loc[rows[steps.item[steps.end == step]]]
-            matrix[steps.end == step] = cells.map(as_number)
-    if not (np.isfinite(matrix).all() and np.allclose(matrix, matrix.T)):
-        raise InputError(
-            "The cov_ columns make no covariance matrix for these items. Restore or remove them."
-        )
-    return labelled_by_step(bank, steps, matrix)
-
-
-def _read_own(table: Table, convention: str | None) -> ItemBank:
-    kind, start, columns = _parameter_columns(table)
-    if convention not in (None, f"{kind}s"):
-        raise InputError(f"The header says that these are {kind}s, not {convention!r}.")
-    names = next(name for name in table.names if key(name) == "item")
-    cells = table.filled([names, *columns], ragged=True)
-    values = cells[columns].map(as_number).to_numpy(float)
-    for row, column in np.argwhere(values == np.inf)[:1]:
-        raise InputError(
-            f"Row {cells.index[row]}, {columns[column]}: {cells.iat[row, column + 1]!r} is "
-            "not a number. An unused category is written as a beta of -inf."
-        )
-    parameters = pd.DataFrame(values, unguarded(cells.iloc[:, 0]))
-    if kind == "threshold":
-        bank = ItemBank.from_thresholds(parameters)
-    else:
-        bank = ItemBank.from_betas(parameters, start=start)
-    return replace(bank, cov=_covariance(table, cells.index, bank))
+    suspect = parameters.index.str.fullmatch(r"(?i)(totals?|sum|mean|average):?")
+    items = parameters[~suspect]
+    if len(items) < 2:
+        return
+    for name, row in parameters[suspect].iterrows():
+        for summary in (items.sum(min_count=1), items.mean()):
+            if row.any() and np.allclose(row, summary, atol=_SUMMARY_ROUNDING, equal_nan=True):
+                raise InputError(f"The row {name!r} sums up the others, and is no item. Remove it.")
 
 
 def read_bank(
@@ -144,21 +73,11 @@ def read_bank(
     if convention is not None:
         check_choice("convention", convention, CONVENTIONS)
     with reading(path):
-        if Path(path).suffix.lower() not in WORKBOOKS + DATA_SETS and Path(path).is_file():
-            if bank := read_listing(read_utf8(Path(path), encoding)[0].decode()):
-                if convention not in (None, "thresholds", "relative"):
-                    raise InputError(
-                        f"The file says what it holds, and that is not {convention!r}."
-                    )
-                return bank
-        expected = (
-            "item with threshold_1 or beta_1, or the columns of a program that gainbook knows"
-        )
-        table = open_table(path, encoding, lambda x: _is_own(x) or is_export(x), expected)
-        located = "location" in map(meaning, table.names)
-        own = _is_own(table.names) and not (
-            is_export(table.names) and (located or convention == "relative")
-        )
-        bank = _read_own(table, convention) if own else read_export(table, convention)
-        _check_summary_rows(bank.to_frame())
+        contents = load(path, encoding)
+        bank = read_listing(contents.text or "")
+        if bank is None:
+            bank = _read_table(contents, convention)
+            _check_summary_rows(bank.to_frame())
+        elif convention not in (None, "thresholds", "relative"):
+            raise InputError(f"The file says what it holds, and that is not {convention!r}.")
         return bank
