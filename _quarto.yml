@@ -143,6 +143,7 @@ website:
               - files/banks.ipynb
               - files/own_banks.ipynb
               - files/conventions.ipynb
+              - files/parameter_tables.ipynb
               - files/exports.ipynb
               - files/listings.ipynb
               - files/layouts.ipynb

@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['read_bank']
 
-# %% ../../nbs/files/banks.ipynb #131c04f3
+# %% ../../nbs/files/banks.ipynb #abeef6b8
 import numpy as np
 import pandas as pd
 
 from .conventions import CONVENTIONS
-from .exports import is_export, meaning, read_export
+from .exports import is_export, read_export
 from .listings import read_listing
 from .opening import Contents, find_table, load, reading
 from .own_banks import is_own_bank, read_own_bank
+from .parameter_tables import column_meaning
 from ..model.bank import ItemBank
 from ..support.errors import InputError, check_choice
 from ..support.output import PathLike
 
-# %% ../../nbs/files/banks.ipynb #57e96b36
+# %% ../../nbs/files/banks.ipynb #ab515c90
 _EXPECTED = "item with threshold_1 or beta_1, or the columns of a program that gainbook knows"
 _SUMMARY_ROUNDING = 0.006  # a spreadsheet may show its sum or mean with two decimals
 
@@ -30,7 +31,7 @@ def _is_bank_header(names: list[str]) -> bool:
 def _read_table(contents: Contents, convention: str | None) -> ItemBank:
     """The bank in a table, of our own format or another program's."""
     table = find_table(contents, _is_bank_header, _EXPECTED)
-    uses_locations = convention == "relative" or "location" in map(meaning, table.names)
+    uses_locations = convention == "relative" or "location" in map(column_meaning, table.names)
     if not is_own_bank(table.names) or (uses_locations and is_export(table.names)):
         return read_export(table, convention)
     return read_own_bank(table, convention)
@@ -59,25 +60,23 @@ def read_bank(
         A table with the header ``item,threshold_1,...`` or ``item,beta_1,...``; an export of
         eRm, psychotools, dexter, TAM or mirt; a ConQuest show file; or a Winsteps IFILE or ISFILE.
     convention : {"thresholds", "relative", "cumulative", "betas", "thurstonian"}, optional
-        What the numbers are. It is needed only if the file does not say, and is refused if the
-        file says otherwise.
+        What the numbers are. A file that cannot show its own meaning, such as eRm's betapar or
+        a Winsteps IFILE, is read only with it. It is refused if the file says otherwise.
     encoding : str, optional
         As for `read_answers`.
 
     Examples
     --------
     >>> _ = Path("erm.csv").write_text(",x\\nbeta sleep.c1,1\\nbeta sleep.c2,-1\\n")
-    >>> gb.read_bank("erm.csv").thresholds.loc["sleep"].tolist()
+    >>> gb.read_bank("erm.csv", convention="betas").thresholds.loc["sleep"].tolist()
     [-1.0, 2.0]
     """
     if convention is not None:
         check_choice("convention", convention, CONVENTIONS)
     with reading(path):
         contents = load(path, encoding)
-        bank = read_listing(contents.text or "")
+        bank = read_listing(contents.text or "", convention)
         if bank is None:
             bank = _read_table(contents, convention)
             _check_summary_rows(bank.to_frame())
-        elif convention not in (None, "thresholds", "relative"):
-            raise InputError(f"The file says what it holds, and that is not {convention!r}.")
         return bank

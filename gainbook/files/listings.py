@@ -5,120 +5,243 @@
 # %% auto #0
 __all__ = ['read_listing']
 
-# %% ../../nbs/files/listings.ipynb #e68b6711
+# %% ../../nbs/files/listings.ipynb #0393d902
 import re
+from dataclasses import dataclass
 
 import numpy as np
 
-from .conventions import Numbers
+from .conventions import StatedParameters, check_convention, confirmed_convention
 from ..model.bank import ItemBank, log_probabilities
+from ..support.arrays import Floats
 from ..support.cells import as_number
-from ..support.errors import InputError, listing
+from ..support.errors import InputError, listing, located
 
-# %% ../../nbs/files/listings.ipynb #a153d5bf
+# %% ../../nbs/files/listings.ipynb #547fa6d9
 _MODELS = ("item", "item+step", "item+item*step")
+_TERM = re.compile(r"TERM \d+:(.*?)An asterisk", re.DOTALL)
+# A row has a number, a label that may hold spaces, and an estimate with three decimals.
 _ESTIMATE = re.compile(r"^\s*(\d+)\s+(.*?)\s*(?<![\d.])(-?\d+\.\d{3})\*?(?:\s|$)", re.MULTILINE)
+_SLOPES = re.compile(r"slopes are (?!fixed)|^SCORES? ESTIMATES", re.IGNORECASE | re.MULTILINE)
+_VARIANCES = re.compile(r"^ *Variance +(\d.*)", re.MULTILINE)
+_STANDARD_ERROR = re.compile(r"\(.*?\)")
+_STEP_CONVENTIONS = ("thresholds", "relative")  # a listing's steps may fairly be called either
 
 
-def _names(labels: dict[str, str]) -> dict[str, str]:
+def _names_by_number(labels: dict[str, str]) -> dict[str, str]:
     """Each item's label by its number, or the numbers if the labels do not tell them apart."""
     distinct = len(set(labels.values()) - {""}) == len(labels)
     return labels if distinct else {number: number for number in labels}
 
 
-def _conquest(text: str, model: str) -> ItemBank:
-    if (model := "".join(model.lower().split())) not in _MODELS:
+def _dimensions(text: str) -> int | None:
+    """The number of dimensions, or None if the file lacks the population's table."""
+    variances = _VARIANCES.search(text)
+    if variances is None:
+        return None
+    return len(re.findall(r"\d+\.\d+", _STANDARD_ERROR.sub("", variances[1])))
+
+
+def _conquest_parameters(item_table: str, step_table: str = "") -> StatedParameters:
+    items = _ESTIMATE.findall(item_table)
+    names = _names_by_number({number: label for number, label, _ in items})
+    stated = StatedParameters()
+    for number, _, estimate in items:
+        stated.add_location(names[number], float(estimate))
+    for number, label, estimate in _ESTIMATE.findall(step_table):
+        if not label:  # a step that all items share, so the number is its category
+            for name in names.values():
+                stated.add_step(name, int(number), float(estimate))
+            continue
+        category = label.split()[-1]
+        if number not in names or not category.isdecimal():
+            raise InputError(f"The step of item {number} {label} fits no item in the first table.")
+        stated.add_step(names[number], int(category), float(estimate))
+    return stated
+
+
+def _read_show_file(text: str, model: str, convention: str | None) -> ItemBank:
+    if model not in _MODELS:
         raise InputError(f"The model is {model}. gainbook reads {listing(_MODELS)}.")
-    if re.search(r"(?i)slopes are (?!fixed)|dimension_2|^SCORES? ESTIMATES", text, re.MULTILINE):
-        raise InputError(
-            "The model has slopes or dimensions. The exact tests need one, of slope 1."
-        )
-    terms = re.findall(r"(?s)TERM \d+:(.*?)An asterisk", text)
-    if len(terms) != model.count("+") + 1:
+    if _SLOPES.search(text):
+        raise InputError("The model has slopes. Fit it with every slope fixed at 1.")
+    terms = _TERM.findall(text)
+    if len(terms) != len(model.split("+")):
         raise InputError(f"The model is {model}, but the file lacks one whole table for each term.")
-    items, *steps = ([row.groups() for row in _ESTIMATE.finditer(term)] for term in terms)
-    names, numbers = _names({number: label for number, label, _ in items}), Numbers()
-    for number, _, value in items:
-        numbers.add(names[number], None, float(value))
-    for number, rest, value in steps[0] if steps else ():
-        category = [number, *rest.split()][-1]
-        if rest and (number not in names or not category.isdecimal()):
-            raise InputError(f"The step of item {number} {rest} fits no item in the first table.")
-        numbers.add(names[number] if rest else None, int(category), float(value))
-    return numbers.bank("relative")
+    dimensions = _dimensions(text)
+    if dimensions is None:
+        doubt = "It lacks the population's variance, so only the whole show file shows the model."
+        confirmed_convention(convention, doubt, {"relative": "if there is one dimension"})
+    elif dimensions > 1:
+        raise InputError(
+            f"The model has {dimensions} dimensions, and a bank has one. Fit each dimension's "
+            "items on their own, and give that run's show file."
+        )
+    check_convention(convention, _STEP_CONVENTIONS)
+    return _conquest_parameters(*terms).bank("relative")
 
-# %% ../../nbs/files/listings.ipynb #e0319a1c
-_NOT_LOGITS = "The measures cannot be logits: {}. Run Winsteps with USCALE=1 and UMEAN=0."
+# %% ../../nbs/files/listings.ipynb #b61f5526
+_WINSTEPS_HEADER = re.compile(r"^;? *(ENTRY[ \t].*MEASURE.*)", re.MULTILINE)
 
 
-def _rows(header: list[str], body: str) -> list[list[str]]:
-    """The rows that have an estimate. A last column of names may hold spaces."""
-    lines = (line.split(None, len(header) - 1) for line in map(str.strip, body.splitlines()))
-    rows = [row for row in lines if row and row[0].isdecimal()]
+@dataclass(frozen=True)
+class _WinstepsTable:
+    """The header of an IFILE or ISFILE, and the rows that have an estimate."""
+
+    header: list[str]
+    rows: list[list[str]]
+
+    def numbers(self, column: str) -> Floats:
+        """The first column of this name."""
+        place = self.header.index(column)
+        numbers = np.array([as_number(row[place]) for row in self.rows])
+        if np.isinf(numbers).any():
+            row = self.rows[np.isinf(numbers).argmax()]
+            raise InputError(f"Entry {row[0]}, {column}: {row[place]!r} is not a number.")
+        return numbers
+
+    def item_names(self) -> list[str]:
+        """The items' labels if these tell them apart, and otherwise their entry numbers."""
+        labels = {row[0]: "" for row in self.rows}
+        if self.header[-1] == "NAME":
+            labels |= {row[0]: row[-1] for row in self.rows if len(row) == len(self.header)}
+        names = _names_by_number(labels)
+        return [names[row[0]] for row in self.rows]
+
+
+def _winsteps_table(header_line: str, body: str) -> _WinstepsTable:
+    header = header_line.replace("AT CAT", "AT_CAT").split()
+    # A last column of names may hold spaces, or be empty.
+    lines = [line.strip().split(maxsplit=len(header) - 1) for line in body.splitlines()]
+    fewest_cells = len(header) - 1 if header[-1] == "NAME" else len(header)
+    rows = [cells for cells in lines if cells and cells[0].isdecimal()]
     for row in rows:
-        if len(row) < len(header) - (header[-1] == "NAME"):
+        if len(row) < fewest_cells:
             raise InputError(f"Entry {row[0]} has {len(row)} cells, not {len(header)}.")
-    status = next((i for i, x in enumerate(header) if x in ("ST", "STAT", "STATUS")), None)
-    if not (rows := [row for row in rows if status is None or as_number(row[status]) > 0]):
+    for place, name in enumerate(header):
+        if name in ("ST", "STAT", "STATUS"):
+            rows = [row for row in rows if as_number(row[place]) > 0]
+    if not rows:
         raise InputError("No item has an estimate.")
-    return rows
+    return _WinstepsTable(header, rows)
+
+# %% ../../nbs/files/listings.ipynb #37db16b7
+_LARGEST_LOGIT = 20  # further out, nobody's answers could have placed an item
+_QUARTER_TOLERANCE = 0.01  # in points; printing two decimals costs about 0.002
 
 
-def _isfile(header: list[str], rows: list[list[str]]) -> ItemBank:
-    numbers, places = Numbers(), [i for i, name in enumerate(header) if name == "MEASURE"]
-    for row in rows:
+def _not_logits(reason: str) -> InputError:
+    return InputError(
+        f"The measures cannot be logits: {reason}. Run Winsteps with USCALE=1 and UMEAN=0, and "
+        "give the ISFILE."
+    )
+
+
+def _check_size(bank: ItemBank) -> None:
+    largest = bank.thresholds.abs().max().max()
+    if largest > _LARGEST_LOGIT:
+        raise _not_logits(f"they reach {largest:g}")
+
+
+def _isfile_parameters(table: _WinstepsTable) -> StatedParameters:
+    """Each step has the columns CAT, STRU and MEASURE. A shorter item is padded with zeros."""
+    places = [place for place, name in enumerate(table.header) if name == "MEASURE"]
+    stated = StatedParameters()
+    for row, lowest_category in zip(table.rows, table.numbers("CAT"), strict=True):
         for place in places:
-            category, step, value = map(as_number, row[place - 2 : place + 1])
-            if step and category - as_number(row[header.index("CAT")]) != step:
+            category, step, measure = map(as_number, row[place - 2 : place + 1])
+            if step == 0:
+                continue
+            if category - lowest_category != step:
                 raise InputError(f"Entry {row[0]} skips a category. Run Winsteps with STKEEP=Yes.")
-            if step:
-                numbers.add(row[0], int(step), value)
-    bank = numbers.bank("thresholds")
-    quarter = np.array([as_number(row[header.index("BOT+.25")]) for row in rows])
-    chances = np.exp(log_probabilities(bank.betas[:, None], quarter)[0][:, 0])
-    if not np.median(abs(chances @ np.arange(chances.shape[1]) - 0.25)) < 0.01:
-        raise InputError(_NOT_LOGITS.format("they do not reproduce the column BOT+.25"))
+            stated.add_step(row[0], int(step), measure)
+    return stated
+
+
+def _read_isfile(table: _WinstepsTable, convention: str | None) -> ItemBank:
+    check_convention(convention, _STEP_CONVENTIONS)
+    bank = _isfile_parameters(table).bank("thresholds")
+    # Each item is taken at a level of its own, as a test of one item.
+    log_chances, _ = log_probabilities(bank.betas[:, None], table.numbers("BOT+.25"))
+    chances = np.exp(log_chances[:, 0])
+    expected_scores = chances @ np.arange(chances.shape[1])
+    if not np.median(abs(expected_scores - 0.25)) < _QUARTER_TOLERANCE:
+        raise _not_logits("they do not reproduce the column BOT+.25")
+    _check_size(bank)
     return bank
 
+# %% ../../nbs/files/listings.ipynb #c33d35f3
+# The median standard error, over its lower bound. Anchored items can fall a little below 1, and
+# the ratio grows with the spread of the people, for which the upper limit leaves ample room.
+_LEAST_ERROR_RATIO = 0.85
+_GREATEST_ERROR_RATIO = 2.5
+_ERROR_ROUNDING = 0.005
+# Between measure and share passing. It is near -1 on a fixed form, and near 0 on an adaptive one.
+_REVERSED_CORRELATION = 0.5
+_LARGEST_BINARY_RMSR = 0.52  # residuals of answers 0 and 1 have a root mean square of about 0.5
 
-def _ifile(header: list[str], rows: list[list[str]]) -> ItemBank:
-    error = next((name for name in ("MODLSE", "ERROR", "REALSE") if name in header), "ERROR")
-    needed = ["MEASURE", "COUNT", "SCORE", error]
-    if lacking := [name for name in needed if name not in header]:
-        raise InputError(f"Without {listing(lacking)}, the unit of the measures is unknown.")
-    measure, n, passed, se = (
-        np.array([as_number(row[header.index(x)]) for row in rows]) for x in needed
-    )
-    if (passed > n).any() or (
-        "RMSR" in header
-        and np.median([as_number(row[header.index("RMSR")]) for row in rows]) > 0.52
-    ):
+
+def _check_dichotomous(table: _WinstepsTable) -> None:
+    polytomous = (table.numbers("SCORE") > table.numbers("COUNT")).any()
+    if "RMSR" in table.header:
+        polytomous |= np.median(table.numbers("RMSR")) > _LARGEST_BINARY_RMSR
+    if polytomous:
         raise InputError(
             "The items score more than 0 and 1, so their steps are needed. Give the ISFILE."
         )
-    spread = np.sqrt(passed * (1 - passed / np.maximum(n, 1)))
-    if not (np.median((se + 0.005) * spread) > 0.85 and np.median((se - 0.005) * spread) < 2.5):
+
+
+def _check_unit(errors: Floats, counts: Floats, shares: Floats) -> None:
+    root_information = np.sqrt(counts * shares * (1 - shares))
+    highest_ratio = np.median((errors + _ERROR_ROUNDING) * root_information)
+    lowest_ratio = np.median((errors - _ERROR_ROUNDING) * root_information)
+    if not (highest_ratio > _LEAST_ERROR_RATIO and lowest_ratio < _GREATEST_ERROR_RATIO):
+        raise _not_logits("their errors do not suit right-or-wrong items with these counts")
+
+
+def _check_direction(measures: Floats, shares: Floats) -> None:
+    both_vary = np.ptp(measures) > 0 and np.ptp(shares) > 0
+    if both_vary and np.corrcoef(measures, shares)[0, 1] > _REVERSED_CORRELATION:
+        raise _not_logits("they rise with the share of people who pass")
+
+
+def _read_ifile(table: _WinstepsTable, convention: str | None) -> ItemBank:
+    error = next((x for x in ("MODLSE", "ERROR", "REALSE") if x in table.header), "ERROR")
+    lacking = [name for name in ("MEASURE", "COUNT", "SCORE", error) if name not in table.header]
+    if lacking:
         raise InputError(
-            _NOT_LOGITS.format("their errors do not suit right-or-wrong items with these counts")
+            f"Without {listing(lacking)}, the unit of the measures is unknown. Give the ISFILE."
         )
-    named = header[-1] == "NAME"
-    labels = {row[0]: "".join(row[len(header) - 1 :]) * named for row in rows}
-    numbers, names = Numbers(), _names(labels)
-    for row, value in zip(rows, measure, strict=True):
-        numbers.add(names[row[0]], 1, value)
-    return numbers.bank("thresholds")
-
-
-def read_listing(text: str) -> ItemBank | None:
-    """The bank in a file of ConQuest's or Winsteps', or None if it is neither."""
-    if model := re.search(r"The item model:(.*)", text):
-        return _conquest(text, model[1])
-    if not (top := re.search(r"^;? *(ENTRY[ \t].*MEASURE.*)", text, re.MULTILINE)):
-        return None
-    if re.search(r"(?im)^; *person", text[: top.start()]):
-        raise InputError("The file holds people's measures. Give the IFILE or the ISFILE.")
-    header = top[1].replace("AT CAT", "AT_CAT").split()
-    bank = (_isfile if "BOT+.25" in header else _ifile)(header, _rows(header, text[top.end() :]))
-    if (largest := bank.thresholds.abs().max().max()) > 20:
-        raise InputError(_NOT_LOGITS.format(f"they reach {largest:g}"))
+    _check_dichotomous(table)
+    measures = table.numbers("MEASURE")
+    counts = table.numbers("COUNT")
+    shares = table.numbers("SCORE") / np.maximum(counts, 1)
+    _check_unit(table.numbers(error), counts, shares)
+    _check_direction(measures, shares)
+    stated = StatedParameters()
+    for name, measure in zip(table.item_names(), measures, strict=True):
+        stated.add_step(name, 1, measure)
+    bank = stated.bank("thresholds")
+    _check_size(bank)
+    doubt = "It does not show whether its measures were rescaled, but the ISFILE would."
+    confirmed_convention(convention, doubt, {"thresholds": "if USCALE was 1"})
     return bank
+
+
+def read_listing(text: str, convention: str | None = None) -> ItemBank | None:
+    """The bank in a file of ConQuest's or Winsteps', or None if it is neither."""
+    model = re.search(r"The item model:(.*)", text)
+    if model:
+        with located("The file looks like ConQuest's show file"):
+            return _read_show_file(text, "".join(model[1].lower().split()), convention)
+    header = _WINSTEPS_HEADER.search(text)
+    if header is None:
+        return None
+    if re.search(r"(?im)^; *person", text[: header.start()]):
+        raise InputError("The file holds people's measures. Give the IFILE or the ISFILE.")
+    table = _winsteps_table(header[1], text[header.end() :])
+    if "BOT+.25" in table.header:
+        with located("The file looks like Winsteps' ISFILE"):
+            return _read_isfile(table, convention)
+    with located("The file looks like Winsteps' IFILE"):
+        return _read_ifile(table, convention)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['is_own_bank', 'read_own_bank']
 
-# %% ../../nbs/files/own_banks.ipynb #934afcbb
+# %% ../../nbs/files/own_banks.ipynb #75bccab3
 import re
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -13,8 +13,8 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from .exports import meaning
 from .opening import Table
+from .parameter_tables import column_meaning
 from ..model.bank import ItemBank
 from ..model.steps import Steps, labelled_by_step
 from ..support.cells import as_number
@@ -22,7 +22,7 @@ from ..support.errors import InputError, listing
 from ..support.names import key
 from ..support.output import unguarded
 
-# %% ../../nbs/files/own_banks.ipynb #06ec4ef4
+# %% ../../nbs/files/own_banks.ipynb #cdd82c59
 _PARAMETER = re.compile(r"(?P<kind>threshold|beta)[ _.]?(?P<category>\d+)")
 _LOCATION_OR_SLOPE = re.compile(
     r"(.*[ _.])?(location|difficulty|measure|slope|discrimination|guessing)s?|a1?|b|alpha"
@@ -64,7 +64,7 @@ def _parameter_columns(header: list[str]) -> _ParameterColumns:
 
 
 def _check_no_location_or_slope(header: list[str]) -> None:
-    unclear = [name for name in header if _LOCATION_OR_SLOPE.fullmatch(meaning(name))]
+    unclear = [name for name in header if _LOCATION_OR_SLOPE.fullmatch(column_meaning(name))]
     if unclear:
         raise InputError(
             f"The column {listing(unclear)} leaves it unclear what the other numbers mean. A bank "
