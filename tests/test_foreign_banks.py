@@ -174,7 +174,10 @@ def test_rating_scale_steps_and_skipped_scores(tmp_path):
         (",x/a-C2,-1/b-C1,1", "thresholds", "gap"),
         (",x/a-C1,-1/b-C1,1", "cumulative", "leaves out"),
         (",x/beta a.c1,1/beta a.c1,2", None, "more than once"),
-        (",x/beta a.c1,NA/beta b.c1,1", "betas", "two categories"),
+        (",x/beta a.c1,NA/beta b.c1,1", "betas", "'beta a.c1' has no number"),
+        (",x/beta a.c1,1/beta a.c2,", "betas", "'beta a.c2' has no number"),
+        (",C1,C2/a,NA,NA/b,-1,1", "thresholds", "two categories"),
+        (",x/a-C2,1/b-C1,1/b-C2,1/Total,3", "cumulative", "see 'Total'"),
         (",x/beta a.c1,1/beta a.c2,2", "thresholds", "not 'thresholds'"),
         (",Cat1,Cat2/a,-1,2", "thresholds", "not 'thresholds'"),
         ("item,threshold_1/a,1", "betas", "header says"),
@@ -387,6 +390,7 @@ def test_a_show_file_must_show_one_dimension(tmp_path):
     with pytest.raises(gb.InputError, match="whole show file"):
         read(tmp_path, SHOW_FILE)
     assert read(tmp_path, SHOW_FILE, "relative") == expected
+    assert read(tmp_path, SHOW_FILE.replace(" ", "\N{NO-BREAK SPACE}"), "relative") == expected
     named = "Dimension   reading   maths\nVariance   0.526  ( 0.057)   1.210  ( 0.090)"
     (tmp_path / "two.shw").write_text(SHOW_FILE + named)
     assert_always_refused(tmp_path / "two.shw", "2 dimensions")

@@ -271,7 +271,7 @@ def _single_column(table: ParameterTable, convention: str | None) -> ItemBank:
     cases = {"thresholds": "for difficulties", "betas": "for easiness parameters"}
     return table.long(columns[0], _ITEM).bank(confirmed_convention(convention, doubt, cases))
 
-# %% ../../nbs/files/exports.ipynb #d541bb04
+# %% ../../nbs/files/exports.ipynb #c08626c2
 @dataclass(frozen=True)
 class _Export:
     name: str
@@ -323,13 +323,15 @@ def is_export(names: list[str]) -> bool:
 
 def _recognised(header: list[str], table: ParameterTable) -> _Export:
     meanings = [column_meaning(name) for name in header if not is_unnamed(name)]
-    for export in _FROM_PACKAGES + _FROM_ANYWHERE:
-        if export.has_header(meanings) and table.rows_fit(export.rows):
-            return export
-    raise InputError(
-        f"The rows {listing(table.row_names, 4)} do not all fit one export that gainbook knows. "
-        f"Save a table with {_OWN_HEADER} and so on."
-    )
+    candidates = [x for x in _FROM_PACKAGES + _FROM_ANYWHERE if x.has_header(meanings)]
+    closest = min(candidates, key=lambda export: len(table.rows_unlike(export.rows)))
+    strays = table.rows_unlike(closest.rows)
+    if strays:
+        raise InputError(
+            "The rows do not all fit one export that gainbook knows: see "
+            f"{listing(map(repr, strays), 4)}. Save a table with {_OWN_HEADER} and so on."
+        )
+    return closest
 
 
 def read_export(table: Table, convention: str | None) -> ItemBank:

@@ -170,7 +170,7 @@ def _read_isfile(table: _WinstepsTable, convention: str | None) -> ItemBank:
     _check_size(bank)
     return bank
 
-# %% ../../nbs/files/listings.ipynb #c33d35f3
+# %% ../../nbs/files/listings.ipynb #33e6393f
 # The median standard error, over its lower bound. Anchored items can fall a little below 1, and
 # the ratio grows with the spread of the people, for which the upper limit leaves ample room.
 _LEAST_ERROR_RATIO = 0.85
@@ -230,6 +230,7 @@ def _read_ifile(table: _WinstepsTable, convention: str | None) -> ItemBank:
 
 def read_listing(text: str, convention: str | None = None) -> ItemBank | None:
     """The bank in a file of ConQuest's or Winsteps', or None if it is neither."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # a listing pasted from a mail or a web page
     model = re.search(r"The item model:(.*)", text)
     if model:
         with located("The file looks like ConQuest's show file"):

@@ -42,7 +42,7 @@ def is_unnamed(name: str) -> bool:
     """Whether a column has no name of its own, like that of R's row names."""
     return key(name) in _NO_NAME
 
-# %% ../../nbs/files/parameter_tables.ipynb #be41b911
+# %% ../../nbs/files/parameter_tables.ipynb #a1dfb00e
 _LOCATION = r"(item.)?(location|difficulty|measure)"
 
 
@@ -78,9 +78,9 @@ class ParameterTable:
         """The columns that fit a pattern."""
         return [name for name in self.cells.columns if _match(pattern, name)]
 
-    def rows_fit(self, pattern: str) -> bool:
-        """Whether every row's name fits a pattern."""
-        return all(_match(pattern, name) for name in self.row_names)
+    def rows_unlike(self, pattern: str) -> list[str]:
+        """The rows whose names do not fit a pattern."""
+        return [name for name in self.row_names if not _match(pattern, name)]
 
     def numbers(self, column: str) -> Floats:
         """A column's numbers. A blank is nan, and so is all of a column that is not there."""
@@ -113,6 +113,8 @@ class ParameterTable:
         """The parameters in one column, whose rows are named as `steps` or as a `location`."""
         stated = StatedParameters()
         for name, value in zip(self.row_names, self.numbers(column), strict=True):
+            if np.isnan(value):
+                raise InputError(f"The row {name!r} has no number. Restore it.")
             step = _match(steps, name)
             if step:
                 stated.add_step(step["item"], _category(step), value)
