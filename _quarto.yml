@@ -148,6 +148,7 @@ website:
               - files/listings.ipynb
               - files/layouts.ipynb
               - files/writing.ipynb
+              - files/latex.ipynb
               - files/examples.ipynb
           - section: Pictures and reports
             contents:
