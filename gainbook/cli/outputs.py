@@ -6,7 +6,8 @@
 __all__ = ['FILE', 'TABLE', 'PICTURE', 'STORED', 'Files', 'Output', 'keep_apart', 'Command', 'deliver', 'bank_file',
            'results_file']
 
-# %% ../../nbs/cli/outputs.ipynb #ec8c5f82
+# %% ../../nbs/cli/outputs.ipynb #946f446d
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,13 @@ from typing import Any
 import click
 import pandas as pd
 
-from ..files.writing import TABLE_FILES, table_file
+from ..files.writing import TABLE_FILES, check_ending, table_file
 from ..model.bank import ItemBank
 from ..report.figures import PICTURE_FILES
-from ..support.errors import InputError, listing
-from ..support.output import write_files
+from ..support.errors import InputError
+from ..support.output import PathLike, check_writable, provisional_files, real_path
 
-# %% ../../nbs/cli/outputs.ipynb #626111e0
+# %% ../../nbs/cli/outputs.ipynb #83a89b56
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -32,42 +33,54 @@ class Output(click.Path):
         self.suffixes = suffixes
 
 
-TABLE, PICTURE = Output(*TABLE_FILES), Output(*PICTURE_FILES)
+TABLE = Output(*TABLE_FILES)
+PICTURE = Output(*PICTURE_FILES)
 STORED = Output(".csv", ".txt", ".xlsx")
+
+
+def _check_reachable(path: Path) -> None:
+    try:
+        path.stat()
+    except OSError as error:
+        raise InputError(f"{path}: Cannot read the file: {error.strerror}.") from None
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    if os.path.isfile(one) and os.path.isfile(other):
+        return one.samefile(other)  # which also knows hard links, and names that differ in case
+    return real_path(one) == real_path(other)
 
 
 def keep_apart(inputs: list[Path], outputs: list[Path]) -> None:
     """Refuse to write over an input, or to write two results to one file."""
-    taken = [path.resolve() for path in inputs]
+    taken = list(inputs)
     for path in outputs:
-        if path.resolve() in taken or (
-            path.is_file() and any(p.is_file() and p.samefile(path) for p in taken)
-        ):
+        if any(_is_same_file(path, other) for other in taken):
             raise InputError(f"{path} is already in use in this command. Write to another file.")
-        if not path.resolve().parent.is_dir():
-            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-        taken.append(path.resolve())
+        check_writable(path)
+        taken.append(path)
 
 
 class Command(click.Command):
-    """A command whose output files are checked before it starts."""
+    """A command whose files are checked before it starts."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        inputs, outputs = list[Path](), list[tuple[Path, Output]]()
+        inputs: list[Path] = []
+        outputs: list[Path] = []
         for parameter in self.params:
             value = ctx.params.get(parameter.name or "")
             if value and isinstance(parameter.type, Output):
-                outputs.append((value, parameter.type))
+                check_ending(value.suffix, parameter.type.suffixes)
+                outputs.append(value)
             elif value and parameter.type is FILE:
                 inputs += value if isinstance(value, tuple) else [value]
-        keep_apart(inputs, [path for path, _ in outputs])
-        for path, kind in outputs:
-            if path.suffix.lower() not in ("", *kind.suffixes):
-                endings = listing(kind.suffixes, last="or")
-                raise InputError(f"Cannot write a {path.suffix} file. Use {endings}.")
+        keep_apart(inputs, outputs)
+        for path in inputs:
+            _check_reachable(path)
         return super().invoke(ctx)
 
-
+# %% ../../nbs/cli/outputs.ipynb #394b74c1
+# For each path, what makes the file's contents from its ending. None is a file not asked for.
 Files = dict[Path | None, Callable[[str], bytes]]
 
 
@@ -81,15 +94,24 @@ def deliver(
 
     With no `out`, the result is printed, and the summary goes to standard error.
     """
-    makers = {**others, out: result} if result else dict(others)
-    text, printed = str(summary), result("") if result and not out else None
-    write_files({path: make(path.suffix.lower()) for path, make in makers.items() if path})
+    makers = dict(others)
+    printed_result = None
+    if result and out:
+        makers[out] = result
+    elif result:
+        printed_result = result("")
+    summary_text = str(summary)
+    contents: dict[PathLike, bytes] = {
+        path: make(path.suffix.lower()) for path, make in makers.items() if path
+    }
+    # The files stay provisional until the command ends.
+    click.get_current_context().with_resource(provisional_files(contents))
 
     def show() -> None:
-        if printed:
-            click.echo(printed, nl=False)
-        if text:
-            click.echo(text, err=printed is not None)
+        if printed_result:
+            click.echo(printed_result, nl=False)
+        if summary_text:
+            click.echo(summary_text, err=printed_result is not None)
 
     return show
 
@@ -101,6 +123,10 @@ def bank_file(bank: ItemBank, cov: bool, suffix: str) -> bytes:
     return table_file(bank.stored_frame(cov=cov), suffix)
 
 
+_RELIABLE_DECIMALS = 12  # beyond these, an estimate in logits holds only rounding error
+
+
 def results_file(table: pd.DataFrame, suffix: str) -> bytes:
     """A table of tests. An estimate that is 0 but for rounding is written as 0."""
-    return table_file(table.assign(eta=table["eta"].round(12) + 0.0), suffix)
+    eta = table["eta"].round(_RELIABLE_DECIMALS) + 0.0  # adding 0 turns -0 into 0
+    return table_file(table.assign(eta=eta), suffix)
