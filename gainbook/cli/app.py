@@ -5,8 +5,11 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/cli/app.ipynb #20efe207
-from typing import Any
+# %% ../../nbs/cli/app.ipynb #adf376a4
+import io
+import sys
+from contextlib import suppress
+from typing import Any, NoReturn
 
 import click
 
@@ -18,14 +21,47 @@ from .flags import in_flags
 from .table_command import table
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/app.ipynb #be908300
+# %% ../../nbs/cli/app.ipynb #9723753f
+_REFUSED = 2  # the exit status, which click also gives for a wrong option
+
+
+def _allow_any_letter(stream: object) -> None:
+    """Windows gives redirected output a code page, such as cp1252, which lacks most letters."""
+    if isinstance(stream, io.TextIOWrapper):
+        encoding = stream.encoding if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _stop_printing(error: OSError) -> NoReturn:
+    with suppress(OSError):  # standard error may be the stream that failed
+        click.echo(
+            f"Error: Cannot print the output: {error.strerror}. Send it to another place.", err=True
+        )
+    # Python would try again, at exit, to write what an open stream still holds.
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.close()
+    sys.exit(_REFUSED)
+
+
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        _allow_any_letter(sys.stdout)
+        _allow_any_letter(sys.stderr)
+        try:
+            # On Windows, click would turn the items phq* into the name of a file phq9.csv.
+            return super().main(*args, **{**options, "windows_expand_args": False})
+        except OSError as error:
+            if error.filename is not None:  # a standard stream has none
+                raise
+            _stop_printing(error)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except InputError as error:
             click.echo(f"Error: {in_flags(str(error))}", err=True)
-            ctx.exit(2)
+            ctx.exit(_REFUSED)
 
 
 @click.group(
