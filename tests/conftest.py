@@ -14,6 +14,11 @@ settings.register_profile(
 settings.load_profile("gainbook")
 
 
+@pytest.fixture
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Outside data and other programs' results, which the project may not contain."""

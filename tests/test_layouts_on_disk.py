@@ -11,7 +11,7 @@ from samples import rasch
 
 import gainbook as gb
 from gainbook.cli.app import main
-from gainbook.files.opening import open_table
+from gainbook.files.opening import load
 
 BANK = rasch([-1, -0.5, 0, 0.3, 0.5, 1])
 
@@ -157,6 +157,6 @@ def test_a_command_opens_each_file_once_and_computes_each_result_once(command, f
         result = run(f"{command} --clusters clusters.csv --report a.html")
     calls = {entry.code: entry.callcount for entry in profile.getstats()}
     assert result.exit_code == 0
-    assert calls[open_table.__code__] == files
+    assert calls[load.__code__] == files
     assert calls[gb.information.__code__] == designs
     assert calls[gb.diagnose_design.__code__] == 1

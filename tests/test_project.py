@@ -1,6 +1,5 @@
-"""The notebooks run, the package is their export, and imports run one way."""
+"""The notebooks run, and the package and the reference are written from them."""
 
-import ast
 import inspect
 import json
 import os
@@ -9,24 +8,16 @@ import runpy
 import shutil
 import subprocess
 import sys
-from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from sources import modules
 
 import gainbook as gb
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 NOTEBOOKS = sorted(p for p in (ROOT / "nbs").rglob("*.ipynb") if p.parent.name[0] != ".")
-LAYERS = [
-    {"support"},
-    {"model"},
-    {"change", "design", "calibration"},
-    {"study"},
-    {"files", "report"},
-    {"cli"},
-]
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: str(p.relative_to(ROOT / "nbs")))
@@ -72,36 +63,11 @@ def test_stored_outputs_are_there_and_hold_no_warning():
             assert outputs, f"run make refresh for {path}"
 
 
-def modules(root):
-    files = (p for p in (root / "gainbook").rglob("*.py") if not p.name.startswith("_"))
-    return {p.relative_to(root): p.read_text(encoding="utf-8") for p in files}
-
-
 def test_package_is_the_export(tmp_path):
     shutil.copytree(ROOT / "nbs", tmp_path / "nbs")
     shutil.copy(ROOT / "settings.ini", tmp_path)
     subprocess.run([BIN / "nbdev_export"], cwd=tmp_path, check=True)
     assert modules(ROOT) == modules(tmp_path)
-
-
-def imports(path, source):
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = resolve_name("." * node.level + (node.module or ""), ".".join(path.parent.parts))
-            yield from (f"{base}.{alias.name}" for alias in node.names)
-
-
-def test_imports_run_one_way():
-    rank = {part: i for i, layer in enumerate(LAYERS) for part in layer}
-    for path, source in modules(ROOT).items():
-        own = path.with_suffix("").parts[1]
-        for top, *rest in (name.split(".") for name in imports(path, source)):
-            assert top not in ("nbdev", "fastcore"), path
-            assert top != "matplotlib" or own == "report", path
-            if top == "gainbook":
-                assert rest[0] == own or rank[rest[0]] < rank[own], f"{path} imports {rest[0]}"
 
 
 def test_the_reference_is_written_from_the_code():

@@ -183,6 +183,13 @@ def test_a_scoring_in_format_1_opens_for_good():
     )
 
 
+def test_a_scoring_in_format_2_opens_for_good():
+    Path("scale.toml").write_text('format = 2\nlowest = 1\n\n[highest]\nessay = 5\n"mc*" = 2\n')
+    scoring = gb.read_scoring("scale.toml")
+    assert scoring == gb.Scoring(lowest=1, highest={"essay": 5, "mc*": 2})
+    assert scoring.toml() == Path("scale.toml").read_text()
+
+
 @pytest.mark.parametrize("total", ["q_total", "qSum", "Q mean"])
 def test_a_total_is_noticed_and_not_scored(total):
     values = ["0.67", "2"] if "mean" in total else ["2", "6"]

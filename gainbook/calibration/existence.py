@@ -17,7 +17,7 @@ from ..model.responses import Responses
 from ..model.statistics import Statistics
 from ..model.steps import Steps
 from ..model.symmetric import slots, with_blank
-from ..support.arrays import Bools, Floats, Ints, batches, distinct
+from ..support.arrays import Bools, Floats, Ints, batches, evenly_spaced
 from ..support.errors import InputError, listing
 from ..support.graphs import braces, linked_sets, strong_parts
 
@@ -43,53 +43,61 @@ def step_graph(scores: Ints, steps: Steps, any_width: bool = False) -> tuple[Boo
         done += more
     return arrows, parts
 
-# %% ../../nbs/calibration/existence.ipynb #245bade1
-def _cheapest_rivals(scores: Ints, costs: Floats) -> Ints:
-    """For each row, the cheapest pattern on the same items with the same raw score."""
-    items = slots(scores != NO_ANSWER)
-    rows = np.arange(len(scores))
-    width = costs.shape[1]
-    costs_by_slot = -with_blank(-costs)[items].transpose(1, 2, 0)  # slot by category by row
+# %% ../../nbs/calibration/existence.ipynb #f134d91a
+_MOST_CONSTRAINTS = 200  # from one round; more would slow the linear programme
+
+
+def _cheapest_patterns(forms: Bools, costs: Floats, form: Ints, raw_scores: Ints) -> Ints:
+    """For each case of a form and a raw score, the pattern that costs least."""
+    items = slots(forms)
+    costs_by_slot = -with_blank(-costs)[items].transpose(1, 2, 0)  # slot by category by form
 
     # Forwards: the least cost of each running score, and the category that reaches it.
-    least = np.zeros((len(scores), 1))
+    least = np.zeros((len(forms), 1))
     choices = []
     for cost in costs_by_slot:
-        options = np.full((width, len(scores), least.shape[1] + width - 1), np.inf)
-        for category in range(width):
+        options = np.full((len(cost), len(forms), least.shape[1] + len(cost) - 1), np.inf)
+        for category in range(len(cost)):
             reached = slice(category, category + least.shape[1])
             options[category, :, reached] = least + cost[category, :, None]
         least = options.min(axis=0)
         choices.append(options.argmin(axis=0))
 
-    # Backwards from each row's own raw score. The last column takes the empty slots.
-    rivals = np.full((len(scores), scores.shape[1] + 1), NO_ANSWER)
-    remaining = np.maximum(scores, 0).sum(axis=1)
+    # Backwards from each case's raw score. The last column takes the empty slots.
+    patterns = np.full((len(form), forms.shape[1] + 1), NO_ANSWER)
+    remaining = raw_scores.copy()
     for item, choice in zip(items.T[::-1], choices[::-1], strict=True):
-        rivals[rows, item] = choice[rows, remaining]
-        remaining -= choice[rows, remaining]
-    return rivals[:, :-1]
+        chosen = choice[form, remaining]
+        patterns[np.arange(len(form)), item[form]] = chosen
+        remaining -= chosen
+    return patterns[:, :-1]
 
 
-def _points_by_step(scores: Ints, steps: Steps) -> Floats:
-    points: Floats = (scores[:, steps.item] >= steps.end) * steps.width.astype(float)
+def _cost_of(patterns: Ints, costs: Floats) -> Floats:
+    by_item = costs[np.arange(len(costs)), patterns]
+    total: Floats = np.where(patterns != NO_ANSWER, by_item, 0).sum(axis=1)
+    return total
+
+
+def _points_by_step(patterns: Ints, steps: Steps) -> Floats:
+    points: Floats = (patterns[:, steps.item] >= steps.end) * steps.width.astype(float)
     return points
 
 
 def _violated_constraints(responses: Responses, steps: Steps, z: Floats) -> Floats:
     """For rivals that z makes cheaper than the pattern seen: their extra points on each step."""
-    scores = responses.scores
     costs = -steps.betas(z)
-    each_item = np.arange(scores.shape[1])
-    paid = np.where(scores != NO_ANSWER, costs[each_item, scores], 0).sum(axis=1)
-    examples, _ = distinct(responses.form, responses.raw_scores, paid.round(9))
-    numbers_a_row = int(responses.answer_counts.max()) ** 2 * costs.shape[1] + len(z)
-    for rows in batches(examples, numbers_a_row, 2**22):
-        rivals = _cheapest_rivals(scores[rows], costs)
-        extra = _points_by_step(rivals, steps) - _points_by_step(scores[rows], steps)
-        cheaper = extra @ z < -1e-6
-        if cheaper.any():
-            return np.unique(extra[cheaper], axis=0)
+    numbers_a_form = int(responses.answer_counts.max()) * costs.shape[1] * max(costs.shape)
+    for forms in batches(np.arange(len(responses.forms)), numbers_a_form, 2**22):
+        rows = np.flatnonzero((forms[0] <= responses.form) & (responses.form <= forms[-1]))
+        seen = responses.scores[rows]
+        form = responses.form[rows] - forms[0]
+        rivals = _cheapest_patterns(responses.forms[forms], costs, form, responses.raw_scores[rows])
+        cheaper = np.flatnonzero(_cost_of(rivals, costs) < _cost_of(seen, costs) - 1e-6)
+        if len(cheaper):
+            some = evenly_spaced(cheaper, _MOST_CONSTRAINTS)
+            extra = _points_by_step(rivals[some], steps) - _points_by_step(seen[some], steps)
+            return np.unique(extra, axis=0)
     return np.empty((0, len(z)))
 
 # %% ../../nbs/calibration/existence.ipynb #fa3c695f

@@ -28,7 +28,7 @@ from ..model.statistics import Statistics
 from ..model.steps import standard_errors
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/fitting.ipynb #ee00e7cc
+# %% ../../nbs/calibration/fitting.ipynb #e0d89475
 def _estimable_items(responses: Responses, anchors: ItemBank | None) -> tuple[str, ...]:
     """The items on which the answers differ, and the anchors."""
     estimable = np.count_nonzero(responses.category_counts, axis=1) > 1
@@ -49,6 +49,22 @@ def _constant_scores(responses: Responses, estimated: Collection[str]) -> dict[s
     left_out = set(responses.answered_items).difference(estimated)
     by_item = zip(responses.items, responses.category_counts, strict=True)
     return {item: int(counts.argmax()) for item, counts in by_item if item in left_out}
+
+
+_MANY_PARAMETERS = 1000
+_ANSWERS_A_PARAMETER = 5
+
+
+def _check_enough_answers(responses: Responses, model: Model) -> None:
+    """Refuse a large fit to a few answers, which would be slow, and mostly noise."""
+    answers = int(responses.category_counts.sum())
+    if model.dimension > _MANY_PARAMETERS and answers < _ANSWERS_A_PARAMETER * model.dimension:
+        raise InputError(
+            f"{answers:,} answers are too few for {len(model.parameters):,} thresholds: a "
+            f"calibration of this size needs {_ANSWERS_A_PARAMETER} answers for each. Merge "
+            "categories, such as 0 to 100 into 0 to 10. Or calibrate the items as a rating scale, "
+            "with `model='rsm'`, and use that bank."
+        )
 
 
 def _estimate_by_cml(responses: Responses, model: Model) -> Estimate:
@@ -73,6 +89,7 @@ def fit_items(
     """Calibrate the items that vary or are anchored. Under MML, each group has a population."""
     kept = responses.on(_estimable_items(responses, anchors))
     model = family.model_for(kept, anchors)
+    _check_enough_answers(kept, model)
 
     mean: Any = None
     sd: Any = None

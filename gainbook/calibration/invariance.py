@@ -26,9 +26,9 @@ from ..model.fourier import ConditionalSums
 from ..model.groupings import Groups, as_groups
 from ..model.responses import Answers, Responses
 from ..model.screening import screen_codes, trusted_codes
-from ..model.statistics import Statistics, padded_to
+from ..model.statistics import Statistics
 from ..model.steps import MAX_THRESHOLDS, Steps, fill_flat_direction
-from ..support.arrays import Floats, Ints, first_and_last
+from ..support.arrays import Floats, Ints, first_and_last, padded_to
 from ..support.errors import InputError, check_choice, counted, listing, located
 from ..support.findings import stop_at
 from ..support.multiplicity import holm

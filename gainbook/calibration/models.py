@@ -14,9 +14,8 @@ import numpy as np
 
 from ..model.bank import ItemBank
 from ..model.responses import Responses
-from ..model.statistics import padded_to
 from ..model.steps import Steps
-from ..support.arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints, padded_to
 from ..support.errors import InputError, check_choice, listing
 
 # %% auto #0

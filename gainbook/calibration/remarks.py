@@ -18,8 +18,7 @@ from .result import Calibration
 from ..model.bank import ItemBank
 from ..model.matching import left_out_findings
 from ..model.responses import Responses
-from ..model.statistics import padded_to
-from ..support.arrays import Bools, Ints, first_and_last
+from ..support.arrays import Bools, Ints, first_and_last, padded_to
 from ..support.errors import listing
 from ..support.findings import Finding
 from ..support.graphs import braces

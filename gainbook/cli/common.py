@@ -22,25 +22,26 @@ from ..change.inference import ALTERNATIVES, METHODS
 from .outputs import Output
 from ..files.conventions import CONVENTIONS
 from ..model.scoring import DIRECTIONS
+from ..support.progress import progress_bar
 
-# %% ../../nbs/cli/common.ipynb #da2bd6ff
+# %% ../../nbs/cli/common.ipynb #6c857708
 @contextmanager
 def stages(paths: tuple[Path, ...], *names: str) -> Iterator[Callable[[], object]]:
     """A progress bar that starts at the first stage. Call what it yields to reach the next."""
-    large = sum(path.stat().st_size for path in paths if path.is_file()) > 2**20
-    with click.progressbar(
-        names,
-        item_show_func=lambda name: name,
-        show_eta=False,
-        file=sys.stderr,
-        hidden=not (large and sys.stderr.isatty()),
-    ) as bar:
-        steps = iter(bar)
-        next(steps)
-        yield lambda: next(steps)
-        next(steps, None)
+    is_large = sum(path.stat().st_size for path in paths if path.is_file()) > 2**20
+    if not (is_large and sys.stderr.isatty()):
+        yield lambda: None
+        return
+    first, *later = names
+    with progress_bar(len(names), first, at_once=True) as bar:
 
-# %% ../../nbs/cli/common.ipynb #12e58a64
+        def advance() -> None:
+            bar.set_description(later.pop(0), refresh=False)
+            bar.update()
+
+        yield advance
+
+# %% ../../nbs/cli/common.ipynb #17f09558
 def _names(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     cells = csv.reader((" ".join(value.splitlines()) for value in values), skipinitialspace=True)
     return [name.strip() for row in cells for name in row if name.strip()]
@@ -75,7 +76,7 @@ BANK_OPTIONS = together(
     click.option(
         "--convention",
         type=click.Choice(CONVENTIONS),
-        help="What a bank's numbers are, if its file does not say.",
+        help="What a bank's numbers are, if its file cannot show it.",
     ),
     click.option("--encoding", help="Encoding of text files that are not Unicode, such as cp1251."),
 )

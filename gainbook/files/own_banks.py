@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['is_own_bank', 'read_own_bank']
 
-# %% ../../nbs/files/own_banks.ipynb #75bccab3
+# %% ../../nbs/files/own_banks.ipynb #177765af
 import re
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -15,7 +15,7 @@ import pandas as pd
 
 from .opening import Table
 from .parameter_tables import column_meaning
-from ..model.bank import ItemBank
+from ..model.bank import CONSTANT_COLUMN, HIGHEST_COLUMN, MAX_CATEGORY, ItemBank
 from ..model.steps import Steps, labelled_by_step
 from ..support.cells import as_number
 from ..support.errors import InputError, listing
@@ -109,7 +109,29 @@ def _covariance(table: Table, item_rows: pd.Index, bank: ItemBank) -> pd.DataFra
         )
     return labelled_by_step(bank, steps, matrix)
 
-# %% ../../nbs/files/own_banks.ipynb #bffa9568
+# %% ../../nbs/files/own_banks.ipynb #81599db1
+def _whole_numbers(table: Table, items: "pd.Series[str]", column: str) -> dict[str, int]:
+    """A column's numbers by item, where it has any. `items` is indexed by row."""
+    names = [name for name in table.names if key(name) == column]
+    if not names:
+        return {}
+    numbers = _as_numbers(table.read(names, ragged=True).loc[items.index]).iloc[:, 0].dropna()
+    unsound = numbers[(numbers % 1 != 0) | (numbers.abs() > MAX_CATEGORY)]
+    if len(unsound):
+        raise InputError(
+            f"Row {unsound.index[0]}, {column}: {unsound.iloc[0]:g} is no whole number up to "
+            f"{MAX_CATEGORY:,}."
+        )
+    return dict(zip(items[numbers.index], map(int, numbers), strict=True))
+
+
+def _with_declared_ranges(bank: ItemBank, highest: dict[str, int]) -> ItemBank:
+    declared = bank.with_declared(highest)
+    if too_low := [item for item in highest if item not in declared.highest]:
+        raise InputError(f"Item {listing(too_low)} can score more than its {HIGHEST_COLUMN}.")
+    return declared
+
+# %% ../../nbs/files/own_banks.ipynb #36005dd0
 def _as_numbers(cells: pd.DataFrame) -> pd.DataFrame:
     """The cells as numbers, with nan for a blank."""
     numbers = cells.map(as_number).astype(float)
@@ -132,10 +154,18 @@ def read_own_bank(table: Table, convention: str | None) -> ItemBank:
         raise InputError(f"The header says that these are {columns.kind}s, not {convention!r}.")
     item_column = next(name for name in table.names if key(name) == "item")
     cells = table.filled([item_column, *columns.names], ragged=True)
-    values = _as_numbers(cells[columns.names]).to_numpy()
-    parameters = pd.DataFrame(values, index=unguarded(cells[item_column]))
+    items = pd.Series(unguarded(cells[item_column]), cells.index)
+    constant = _whole_numbers(table, items, CONSTANT_COLUMN)
+    values = _as_numbers(cells[columns.names])
+    is_constant = items.isin(constant)
+    if values[is_constant].notna().any(axis=None) or min(constant.values(), default=0) < 0:
+        raise InputError(f"{CONSTANT_COLUMN} is the score of an item that has no parameters.")
+
+    parameters = values[~is_constant].set_axis(items[~is_constant].tolist())
     if columns.kind == "threshold":
         bank = ItemBank.from_thresholds(parameters)
     else:
         bank = ItemBank.from_betas(parameters, start=columns.first_category)
-    return replace(bank, cov=_covariance(table, cells.index, bank))
+    covariance = _covariance(table, cells.index[~is_constant], bank)
+    bank = replace(bank, cov=covariance, constant=constant)
+    return _with_declared_ranges(bank, _whole_numbers(table, items, HIGHEST_COLUMN))

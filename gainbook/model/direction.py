@@ -15,8 +15,8 @@ from .bank import ItemBank, centre, log_probabilities
 from .coding import NO_ANSWER
 from .population import Population
 from .responses import Responses
-from .screening import EVIDENCE, evenly_spaced
-from ..support.arrays import Bools, Floats, Ints
+from .screening import EVIDENCE
+from ..support.arrays import Bools, Floats, Ints, evenly_spaced
 from ..support.errors import listing
 from ..support.findings import Finding
 

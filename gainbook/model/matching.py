@@ -16,8 +16,7 @@ from .bank import ItemBank, check_bank
 from .coding import MISSING_REMEDY, NO_ANSWER
 from .responses import Answers, Responses
 from .screening import LOWEST_REMEDY, lacks_lowest_code
-from .statistics import padded_to
-from ..support.arrays import Bools
+from ..support.arrays import Bools, padded_to
 from ..support.errors import InputError, listing
 from ..support.findings import Finding, stop_at
 from ..support.names import respelled

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TRUST_CODES', 'EVIDENCE', 'LOWEST_REMEDY', 'trusted_codes', 'lacks_lowest_code', 'screen_lowest', 'screen_highest',
-           'screen_items', 'evenly_spaced', 'screen_codes']
+           'screen_items', 'screen_codes']
 
 # %% ../../nbs/model/screening.ipynb #39e40f69
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from .bank import ItemBank
 from .coding import MISSING_REMEDY
 from .responses import Responses
 from .symmetric import log_gammas
-from ..support.arrays import Bools, Floats, Ints, as_list, first_and_last
+from ..support.arrays import Bools, Floats, Ints, as_list, evenly_spaced, first_and_last
 from ..support.errors import check_choice
 from ..support.findings import Finding
 from ..support.names import matches
@@ -98,7 +98,7 @@ def screen_highest(responses: Responses) -> list[Finding]:
     remedy = f"{MISSING_REMEDY} If it is a real score, confirm it with `trust=['highest']`."
     return [Finding("highest", fact, remedy)]
 
-# %% ../../nbs/model/screening.ipynb #b3fdcd44
+# %% ../../nbs/model/screening.ipynb #9fa37046
 _MOST_ROWS = 1000  # an exact relation shows in any sample of the rows
 _WIDER = 1.5  # the range of a sum of two items, relative to theirs, is at least about this
 
@@ -164,13 +164,6 @@ def screen_items(responses: Responses) -> list[Finding]:
         for sign, columns in signs.items()
         for column in compress(responses.items, columns)
     ]
-
-
-def evenly_spaced(rows: Ints, most: int) -> Ints:
-    """At most so many of these rows, spread evenly over them."""
-    if len(rows) <= most:
-        return rows
-    return rows[np.linspace(0, len(rows) - 1, most, dtype=int)]
 
 # %% ../../nbs/model/screening.ipynb #7aabcea1
 def screen_codes(responses: Responses) -> list[Finding]:

@@ -6,27 +6,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .coding import NO_ANSWER
 from .responses import Responses
 from .symmetric import highest_score
-from ..support.arrays import Bools, Floats, first_and_last
+from ..support.arrays import Bools, Floats, first_and_last, padded_to
 
 # %% auto #0
-__all__ = ['padded_to', 'Statistics', 'counts_by_case']
+__all__ = ['Statistics', 'counts_by_case']
 
-# %% ../../nbs/model/statistics.ipynb #f3190634
-def padded_to(counts: NDArray[Any], width: int) -> NDArray[Any]:
-    """Counts by item and category, with zeros for any further categories up to this many."""
-    padded = np.zeros((len(counts), width), counts.dtype)
-    padded[:, : counts.shape[1]] = counts
-    return padded
-
-
+# %% ../../nbs/model/statistics.ipynb #ad55b914
 @dataclass(frozen=True, eq=False)
 class Statistics:
     """The sufficient statistics of a sample."""

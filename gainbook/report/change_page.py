@@ -14,7 +14,6 @@ import pandas as pd
 
 from ..calibration.checks import Check, model_checks
 from ..model.groupings import by_occasion
-from ..model.screening import evenly_spaced
 from gainbook.report.changes import (
     change_reach,
     comparisons_of,
@@ -26,7 +25,7 @@ from .pages import INFINITIES, Report, picture, render
 from ..study.occasions import Study
 from ..study.results import Assessment, Waves
 from ..study.verdicts import Verdict
-from ..support.arrays import distinct
+from ..support.arrays import distinct, evenly_spaced
 from ..support.display import formatted
 from ..support.errors import person_name
 from ..support.findings import as_notes

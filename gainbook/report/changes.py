@@ -13,11 +13,10 @@ import pandas as pd
 from ..change.conditional import ScorePairs, Scores
 from ..change.planning import significant_directions
 from ..model.persons import row_estimates
-from ..model.screening import evenly_spaced
 from .figures import axes_or_new, label_ticks, plot_label
 from ..study.results import Assessment, Waves
 from ..study.verdicts import Question, Verdict
-from ..support.arrays import Floats, Ints, distinct
+from ..support.arrays import Floats, Ints, distinct, evenly_spaced
 from ..support.errors import check_type, counted, listing
 
 if TYPE_CHECKING:

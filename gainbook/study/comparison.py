@@ -30,7 +30,7 @@ from gainbook.study.notes import (
 )
 from .occasions import Study
 from .results import Assessment
-from .verdicts import Question, Verdict, Verdicts, verdicts
+from .verdicts import Question, Verdict, verdicts
 from ..support.arrays import Bools, Floats, Ints, Seed, as_list, as_slice
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import Finding
@@ -108,18 +108,34 @@ def _pair_people(responses: Responses, earlier: int, later: int) -> _Pairing:
     rows = pre_rows[paired], partners[paired]
     return _Pairing(ids(rows[0]), rows, (ids(pre_rows[~paired]), ids(only_post)))
 
-# %% ../../nbs/study/comparison.ipynb #44ac7e16
+# %% ../../nbs/study/comparison.ipynb #4e827e4c
 def _draws(people: pd.Index, options: Options, rule: Rule) -> Floats | None:
     u = values_for(people, options.u) if isinstance(options.u, pd.Series) else options.u
     return rule.draws(len(people), u, options.rng)
 
 
-def _withhold(result: Verdicts, withheld: Bools) -> Verdicts:
+def _blanked(columns: pd.DataFrame, withheld: Bools) -> pd.DataFrame:
     if not withheld.any():
-        return result
-    table = result.table.copy()
-    table.loc[withheld] = np.nan
-    return Verdicts(table, np.where(withheld, Verdict.NONE, result.kinds))
+        return columns
+    return columns.mask(pd.Series(withheld), axis=0)
+
+
+def _further_columns(
+    study: Study, pairing: _Pairing, pairs: ScorePairs, question: Question, options: Options
+) -> tuple[list[pd.DataFrame], list[Finding]]:
+    extras = options.extras()
+    tables, findings = [], []
+    if "room" in extras:
+        tables.append(room_columns(pairs, question))
+    if "fuzzy" in extras:
+        tables.append(fuzzy_p_values(pairs, options.alternative, options.alpha))
+    if "classical" in extras:
+        indices, basis = classical_columns(
+            study, pairing.rows, question, options.reliability, options.cutoff
+        )
+        tables.append(indices)
+        findings.append(basis)
+    return tables, findings
 
 
 def _findings_on_people(
@@ -157,23 +173,14 @@ def compare_occasions(study: Study, earlier: int, later: int, options: Options) 
         findings.append(reference_finding(len(controls), control))
 
     result = verdicts(pairs, question, _draws(pairing.people, options, question.rule))
-    result = _withhold(result, study.ruled_out[pre_rows] | study.ruled_out[post_rows])
+    withheld = study.ruled_out[pre_rows] | study.ruled_out[post_rows]
     scores = {"pre_score": study.raw_scores[pre_rows], "post_score": study.raw_scores[post_rows]}
-    columns = [pd.DataFrame(scores), result.table]
+    columns = [pd.DataFrame(scores), _blanked(result.table, withheld)]
     if options.arms is not None:
         columns.append(pd.DataFrame({"arm": arms.names.take(arms.of_row)}))
-
-    extras = options.extras()
-    if "room" in extras:
-        columns.append(room_columns(pairs, question))
-    if "fuzzy" in extras:
-        columns.append(fuzzy_p_values(pairs, options.alternative, options.alpha))
-    if "classical" in extras:
-        indices, basis = classical_columns(
-            study, pairing.rows, question, options.reliability, options.cutoff
-        )
-        columns.append(indices)
-        findings.append(basis)
+    further, basis = _further_columns(study, pairing, pairs, question, options)
+    columns += [_blanked(table, withheld) for table in further]
+    findings += basis
 
     own_findings = (*_findings_on_people(study, pairing, pairs, tested, question), *findings)
     return Assessment(
@@ -181,10 +188,10 @@ def compare_occasions(study: Study, earlier: int, later: int, options: Options) 
         unpaired=pairing.unpaired,
         findings=(*own_findings, *study.findings),
         own_findings=own_findings,
-        kinds=result.kinds,
+        kinds=np.where(withheld, Verdict.NONE, result.kinds),
         question=question,
         study=study,
         rows=pairing.rows,
         pairs_by_arm=pairs_by_arm,
-        extras=frozenset(extras),
+        extras=frozenset(options.extras()),
     )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['strong_parts', 'linked_sets', 'braces']
 
-# %% ../../nbs/support/graphs.ipynb #c80aa88f
+# %% ../../nbs/support/graphs.ipynb #ce903e6e
 from collections.abc import Sequence
 from itertools import compress
 from typing import Any
@@ -15,32 +15,23 @@ import numpy as np
 from .arrays import Bools, Ints
 from .errors import listing
 
-# %% ../../nbs/support/graphs.ipynb #6ed2da9a
-def _reaches_all(arrows: Bools) -> bool:
-    """Whether every node can be reached from the first. It usually can, which spares SciPy."""
-    reached = newest = np.arange(len(arrows)) == 0
-    while newest.any():
-        newest = arrows[newest].any(axis=0) & ~reached
-        reached = reached | newest
-    return bool(reached.all())
-
-
+# %% ../../nbs/support/graphs.ipynb #a099eb6c
 def strong_parts(arrows: Bools) -> Ints:
     """A label for each node, from 0; nodes that can reach each other share theirs."""
-    if _reaches_all(arrows) and _reaches_all(arrows.T):
-        return np.zeros(len(arrows), np.intp)
     from scipy.sparse import csgraph, csr_array
 
-    graph: Any = csr_array(arrows)
-    return csgraph.connected_components(graph, connection="strong")[1]
+    graph: Any = csr_array(arrows, dtype=float)
+    _, labels = csgraph.connected_components(graph, connection="strong")
+    return labels
 
 
 def linked_sets(forms: Bools, items: Sequence[str]) -> list[tuple[str, ...]]:
     """The items, in the sets that the forms join."""
-    if forms.all(axis=1).any():
+    if forms.all(axis=1).any():  # one form holds them all
         return [tuple(items)]
-    counts = forms.astype("f4")
-    parts = strong_parts(counts.T @ counts > 0)
+    held = forms.astype(np.float32)
+    share_a_form = held.T @ held > 0
+    parts = strong_parts(share_a_form)
     return [tuple(compress(items, parts == part)) for part in dict.fromkeys(parts)]
 
 
