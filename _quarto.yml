@@ -116,6 +116,7 @@ website:
               - model/screening.ipynb
               - model/direction.ipynb
               - model/matching.ipynb
+              - model/contradiction.ipynb
               - study/assess.ipynb
               - study/occasions.ipynb
               - study/comparison.ipynb

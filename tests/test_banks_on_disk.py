@@ -93,13 +93,14 @@ def test_unclear_banks_are_refused(tmp_path, text, message):
 
 def test_a_bank_in_format_2_opens_for_good(tmp_path):
     text = (
-        "item,threshold_1,threshold_2,highest_score,constant_score\n"
-        "sleep,-1.0,0.5,3,\nmood,0.25,,1,\nharm,,,3,0\n"
+        "item,threshold_1,threshold_2,highest_score,constant_score,lowest_code,was_reversed\n"
+        "sleep,-1.0,0.5,3,,1,0\nmood,0.25,,1,,1,1\nharm,,,3,0,1,0\n"
     )
     (tmp_path / "bank.csv").write_text(text)
     bank = gb.read_bank(tmp_path / "bank.csv")
     assert bank == gb.ItemBank.from_thresholds({"sleep": [-1, 0.5], "mood": [0.25]})
     assert (bank.max_score, bank.constant, bank.csv()) == (4, {"harm": 0}, text)
+    assert (bank.lowest_code, bank.reversed_items) == (1, ("mood",))
 
 
 def test_a_bank_is_opened_once(tmp_path, monkeypatch):

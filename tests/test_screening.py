@@ -103,7 +103,12 @@ def test_reversed_items_are_named(turned, known):
     with pytest.raises(gb.InputError, match=f"rest: {names}\\."):
         gb.assess_change(*tables, bank if known else None)
     assert len(gb.assess_change(*tables, trust=["direction"]).persons) == 150
-    assert len(gb.assess_change(*(table[:29] for table in tables), bank).persons) == 29
+    few = [table[:29] for table in tables]
+    assert (
+        len(gb.assess_change(*few).persons) == 29
+    )  # too few for a correlation, but not for a bank
+    with pytest.raises(gb.InputError, match="contradict the bank"):
+        gb.assess_change(*few, bank)
 
 
 def adaptive_answers(difficulty, theta, length, rng):

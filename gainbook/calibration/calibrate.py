@@ -13,11 +13,13 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from .anchors import anchor_findings, answered_anchors
+from .assignment import forms_follow_a_design
 from .fitting import fit_items
 from .models import PARTIAL_CREDIT, Family, family_named
 from .remarks import design_findings, item_findings
 from .result import Calibration
 from ..model.bank import ItemBank, check_bank
+from ..model.contradiction import screen_bank, screen_scoring
 from ..model.direction import screen_direction
 from ..model.groupings import Groups, as_groups
 from ..model.matching import in_bank_spelling
@@ -26,7 +28,7 @@ from ..model.screening import screen_codes, trusted_codes
 from ..support.errors import InputError, check_choice
 from ..support.findings import stop_at
 
-# %% ../../nbs/calibration/calibrate.ipynb #b0adce13
+# %% ../../nbs/calibration/calibrate.ipynb #3efac8dd
 def screened_fit(
     responses: Responses,
     trust: Collection[str],
@@ -51,6 +53,10 @@ def _anchored_fit(
     groups: Groups | None,
 ) -> Calibration:
     answered = answered_anchors(responses, anchors)
+    on_anchors = responses.on(answered.items)
+    fixed_forms = method == "cml" or not forms_follow_a_design(responses)
+    stop_at(screen_scoring(on_anchors, answered), trust)
+    stop_at(screen_bank(on_anchors, answered, fixed_forms), trust)
     fit = screened_fit(responses, trust, family, method, answered, groups)
     with suppress(InputError):  # the answers alone may not determine the items
         fit = replace(fit, without_anchors=fit_items(responses, family, method, None, groups))
@@ -83,9 +89,10 @@ def calibrate(
         nobody answered are left out, and named in a note.
     groups : array, Series or the name of a column, optional
         For MML, each person's group. Each group gets its own mean and standard deviation.
-    trust : list of {"lowest", "highest", "items", "direction"}
+    trust : list of {"lowest", "highest", "items", "direction", "bank"}
         Checks on the coding to skip: that 0 occurs, that no code stands apart, that no
-        column is a total or an id, and that no item runs against the rest.
+        column is a total or an id, that no item runs against the rest, and that the answers do
+        not contradict a bank that is given, or anchors.
 
     Raises
     ------

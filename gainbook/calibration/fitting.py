@@ -28,7 +28,7 @@ from ..model.statistics import Statistics
 from ..model.steps import standard_errors
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/fitting.ipynb #e0d89475
+# %% ../../nbs/calibration/fitting.ipynb #619559d7
 def _estimable_items(responses: Responses, anchors: ItemBank | None) -> tuple[str, ...]:
     """The items on which the answers differ, and the anchors."""
     estimable = np.count_nonzero(responses.category_counts, axis=1) > 1
@@ -49,6 +49,18 @@ def _constant_scores(responses: Responses, estimated: Collection[str]) -> dict[s
     left_out = set(responses.answered_items).difference(estimated)
     by_item = zip(responses.items, responses.category_counts, strict=True)
     return {item: int(counts.argmax()) for item, counts in by_item if item in left_out}
+
+
+def _with_scoring(bank: ItemBank, responses: Responses) -> ItemBank:
+    """The bank, with what it must remember about the answers that it came from."""
+    is_reversed = responses.declaration.is_reversed
+    bank = replace(
+        bank,
+        constant=_constant_scores(responses, bank.items),
+        lowest_code=responses.scoring.lowest or 0,
+        reversed_items=tuple(item for item in responses.answered_items if is_reversed.get(item)),
+    )
+    return bank.with_declared(responses.highest)
 
 
 _MANY_PARAMETERS = 1000
@@ -104,10 +116,7 @@ def fit_items(
         mean = pd.Series(means, groups.names) if groups else float(means[0])
         sd = pd.Series(sds, groups.names) if groups else float(sds[0])
 
-    bank = estimated_bank(model, estimate, anchors)
-    if constant := _constant_scores(responses, model.items):
-        bank = replace(bank, constant=constant)
-    bank = bank.with_declared(responses.highest)
+    bank = _with_scoring(estimated_bank(model, estimate, anchors), responses)
     return Calibration(
         bank=bank,
         se=standard_errors(bank, model.steps, estimate.covariance),

@@ -22,11 +22,10 @@ from .models import Family, family_named
 from .result import Calibration
 from ..model.bank import ItemBank
 from ..model.direction import screen_direction
-from ..model.fourier import ConditionalSums
 from ..model.groupings import Groups, as_groups
 from ..model.responses import Answers, Responses
 from ..model.screening import screen_codes, trusted_codes
-from ..model.statistics import Statistics
+from ..model.statistics import Statistics, conditional_derivatives
 from ..model.steps import MAX_THRESHOLDS, Steps, fill_flat_direction
 from ..support.arrays import Floats, Ints, first_and_last, padded_to
 from ..support.errors import InputError, check_choice, counted, listing, located
@@ -172,19 +171,7 @@ def andersen_test(
     stop_at(screen_direction(compared, joint.bank), trusted)
     return likelihood_ratio_test(rows, split, joint)
 
-# %% ../../nbs/calibration/invariance.ipynb #43572658
-def _gradient_and_information(
-    statistics: Statistics, bank: ItemBank, steps: Steps
-) -> tuple[Floats, Floats]:
-    """The derivatives of one group's conditional likelihood, by the thresholds."""
-    statistics = statistics.non_extreme(steps.used)
-    moments = ConditionalSums(statistics.forms, statistics.score_counts)(bank.betas)
-    observed = statistics.category_totals[steps.item, steps.end]
-    gradient = steps.to_thresholds(observed - moments.mean[steps.columns])
-    information = steps.information(moments.information[np.ix_(steps.columns, steps.columns)])
-    return gradient, information
-
-
+# %% ../../nbs/calibration/invariance.ipynb #6e79f806
 @dataclass(frozen=True, eq=False)
 class _ShiftScores:
     """U and C, item by item, for the groups after the first."""
@@ -227,7 +214,7 @@ def _shift_scores(responses: Responses, bank: ItemBank, groups: Groups) -> _Shif
     gradients, informations = [], []
     for members in groups.members():
         statistics = Statistics.of(responses, steps.used, members)
-        gradient, information = _gradient_and_information(statistics, bank, steps)
+        gradient, information = conditional_derivatives(statistics, bank.betas, steps)
         gradients.append(gradient)
         informations.append(information)
 

@@ -12,13 +12,14 @@ from dataclasses import replace
 
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/flags.ipynb #e3e962ea
+# %% ../../nbs/cli/flags.ipynb #7d6813cd
 KEYWORD = re.compile(r"`(\w+)=([^`]*)`|`(bank\.renamed)`")
 _SPELLED_OTHERWISE = {
     "`trust=['lowest']`": "--lowest 0",
     "`trust=['highest']`": "--highest",
     "`trust=['items']`": "--trust-items",
     "`trust=['direction']`": "--trust-direction",
+    "`trust=['bank']`": "--trust-bank",
     "`arms=`": "--arm",
     "`occasions=`": "--pre and --post, or --occasions",
     "`bank.renamed`": "--by-position",

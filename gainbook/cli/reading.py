@@ -23,7 +23,7 @@ from ..model.scoring import Scoring
 from ..support.errors import listing, located
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/reading.ipynb #dce84c05
+# %% ../../nbs/cli/reading.ipynb #4fb2df9e
 @dataclass(frozen=True)
 class AnswerOptions:
     """Where the answers are, and how they are scored."""
@@ -45,13 +45,18 @@ class AnswerOptions:
     save_scoring: Path | None
     trust_direction: bool
     trust_items: bool
+    trust_bank: bool
     by_position: bool
     convention: str | None
     encoding: str | None
 
     @property
     def trust(self) -> list[str]:
-        overruled = {"direction": self.trust_direction, "items": self.trust_items}
+        overruled = {
+            "direction": self.trust_direction,
+            "items": self.trust_items,
+            "bank": self.trust_bank,
+        }
         return [code for code, given in overruled.items() if given]
 
     def _scoring(self, better: str | None) -> Scoring:
@@ -112,7 +117,7 @@ def reading_findings(answers: AnswerFile, pairing: bool) -> list[Finding]:
     """What a command's summary says about the file."""
     return [Finding("rows", answers.account(pairing)), *answers.findings]
 
-# %% ../../nbs/cli/reading.ipynb #afb53afa
+# %% ../../nbs/cli/reading.ipynb #363db5b8
 def _highest(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None:
         return None
@@ -154,6 +159,9 @@ ANSWER_OPTIONS = option_group(
         "--trust-direction", is_flag=True, help="Go on though items run against the rest."
     ),
     click.option("--trust-items", is_flag=True, help="Go on though an item looks like a total."),
+    click.option(
+        "--trust-bank", is_flag=True, help="Go on though the answers contradict the bank."
+    ),
     click.option(
         "--by-position", is_flag=True, help="Match the bank's items by order, not by name."
     ),

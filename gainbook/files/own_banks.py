@@ -15,7 +15,14 @@ import pandas as pd
 
 from .opening import Table
 from .parameter_tables import column_meaning
-from ..model.bank import CONSTANT_COLUMN, HIGHEST_COLUMN, MAX_CATEGORY, ItemBank
+from gainbook.model.bank import (
+    CONSTANT_COLUMN,
+    HIGHEST_COLUMN,
+    LOWEST_COLUMN,
+    MAX_CATEGORY,
+    REVERSED_COLUMN,
+    ItemBank,
+)
 from ..model.steps import Steps, labelled_by_step
 from ..support.cells import as_number
 from ..support.errors import InputError, listing
@@ -109,7 +116,7 @@ def _covariance(table: Table, item_rows: pd.Index, bank: ItemBank) -> pd.DataFra
         )
     return labelled_by_step(bank, steps, matrix)
 
-# %% ../../nbs/files/own_banks.ipynb #81599db1
+# %% ../../nbs/files/own_banks.ipynb #01a88334
 def _whole_numbers(table: Table, items: "pd.Series[str]", column: str) -> dict[str, int]:
     """A column's numbers by item, where it has any. `items` is indexed by row."""
     names = [name for name in table.names if key(name) == column]
@@ -125,13 +132,24 @@ def _whole_numbers(table: Table, items: "pd.Series[str]", column: str) -> dict[s
     return dict(zip(items[numbers.index], map(int, numbers), strict=True))
 
 
+def _with_codes(bank: ItemBank, table: Table, items: "pd.Series[str]") -> ItemBank:
+    lowest = set(_whole_numbers(table, items, LOWEST_COLUMN).values()) or {0}
+    was_reversed = _whole_numbers(table, items, REVERSED_COLUMN)
+    if len(lowest) > 1 or set(was_reversed.values()) - {0, 1}:
+        raise InputError(
+            f"{LOWEST_COLUMN} must be the same for all items, and {REVERSED_COLUMN} 0 or 1."
+        )
+    reversed_items = tuple(item for item, flag in was_reversed.items() if flag)
+    return replace(bank, lowest_code=lowest.pop(), reversed_items=reversed_items)
+
+
 def _with_declared_ranges(bank: ItemBank, highest: dict[str, int]) -> ItemBank:
     declared = bank.with_declared(highest)
     if too_low := [item for item in highest if item not in declared.highest]:
         raise InputError(f"Item {listing(too_low)} can score more than its {HIGHEST_COLUMN}.")
     return declared
 
-# %% ../../nbs/files/own_banks.ipynb #36005dd0
+# %% ../../nbs/files/own_banks.ipynb #6d7b989b
 def _as_numbers(cells: pd.DataFrame) -> pd.DataFrame:
     """The cells as numbers, with nan for a blank."""
     numbers = cells.map(as_number).astype(float)
@@ -167,5 +185,5 @@ def read_own_bank(table: Table, convention: str | None) -> ItemBank:
     else:
         bank = ItemBank.from_betas(parameters, start=columns.first_category)
     covariance = _covariance(table, cells.index[~is_constant], bank)
-    bank = replace(bank, cov=covariance, constant=constant)
+    bank = _with_codes(replace(bank, cov=covariance, constant=constant), table, items)
     return _with_declared_ranges(bank, _whole_numbers(table, items, HIGHEST_COLUMN))

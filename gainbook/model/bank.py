@@ -18,11 +18,12 @@ from numpy.typing import ArrayLike
 from ..support.arrays import Floats, Ints, as_floats, as_list, first_and_last
 from ..support.display import Parts, Shown, formatted
 from ..support.errors import InputError, counted, listing
+from ..support.names import with_new_keys
 from ..support.output import PathLike, guarded, write_files
 
 # %% auto #0
-__all__ = ['MAX_CATEGORY', 'MAX_ITEMS', 'Parameters', 'HIGHEST_COLUMN', 'CONSTANT_COLUMN', 'log_probabilities', 'used_range',
-           'centre', 'item_names', 'ItemBank', 'check_bank']
+__all__ = ['MAX_CATEGORY', 'MAX_ITEMS', 'Parameters', 'HIGHEST_COLUMN', 'CONSTANT_COLUMN', 'LOWEST_COLUMN', 'REVERSED_COLUMN',
+           'log_probabilities', 'used_range', 'centre', 'item_names', 'ItemBank', 'check_bank']
 
 # %% ../../nbs/model/bank.ipynb #d8fe5963
 def log_probabilities(betas: Floats, theta: Floats | float) -> tuple[Floats, Floats]:
@@ -115,9 +116,11 @@ def _parameter_table(
     _check_values(names, table, kind)
     return names, table
 
-# %% ../../nbs/model/bank.ipynb #0b52dcc8
+# %% ../../nbs/model/bank.ipynb #5c12f755
 HIGHEST_COLUMN = "highest_score"
 CONSTANT_COLUMN = "constant_score"
+LOWEST_COLUMN = "lowest_code"
+REVERSED_COLUMN = "was_reversed"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -138,6 +141,8 @@ class ItemBank(Shown):
         The declared highest score of each item that has one. Nobody need have reached it.
     constant : dict
         The items that a calibration left out, each with the one score that everyone gave.
+    lowest_code, reversed_items : int, tuple of str
+        How the calibration's answers were scored. Later answers are held against that.
 
     Examples
     --------
@@ -152,6 +157,8 @@ class ItemBank(Shown):
     cov: pd.DataFrame | None = None
     highest: Mapping[str, int] = field(default_factory=dict)
     constant: Mapping[str, int] = field(default_factory=dict)
+    lowest_code: int = 0
+    reversed_items: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         few = (self.betas > -np.inf).sum(axis=1) < 2
@@ -240,14 +247,19 @@ class ItemBank(Shown):
 
     def stored_frame(self, *, cov: bool = False) -> pd.DataFrame:
         # All that a file holds. A column that would add nothing is left out.
-        table = self.to_frame(cov=cov)
-        table = table.reindex(pd.Index([*self.items, *self.constant], name="item"))
-        place = self.to_frame().shape[1]
-        if self.constant:
-            table.insert(place, CONSTANT_COLUMN, pd.Series(self.constant, dtype="Int64"))
+        rows = pd.Index([*self.items, *self.constant], name="item")
+        known: dict[str, Any] = {}
         if self.max_score > used_range(self.betas)[1].sum() or (self.constant and self.highest):
-            table.insert(place, HIGHEST_COLUMN, pd.Series(self.highest, dtype="Int64"))
-        return table
+            known[HIGHEST_COLUMN] = self.highest
+        if self.constant:
+            known[CONSTANT_COLUMN] = self.constant
+        if self.lowest_code:
+            known[LOWEST_COLUMN] = dict.fromkeys(rows, self.lowest_code)
+        if self.reversed_items:
+            known[REVERSED_COLUMN] = {item: int(item in self.reversed_items) for item in rows}
+        columns = [pd.Series(x, dtype="Int64", name=name) for name, x in known.items()]
+        covariance = self._covariance_columns() if cov else []
+        return pd.concat([self.to_frame(), *columns, *covariance], axis=1).reindex(rows)
 
     def csv(self, *, cov: bool = False) -> str:
         """The text that `to_csv` writes."""
@@ -272,8 +284,19 @@ class ItemBank(Shown):
             )
         rows = [place[name] for name in names]
         thresholds = None if self._thresholds is None else self._thresholds[rows]
-        highest = {name: self.highest[name] for name in names if name in self.highest}
-        return ItemBank(names, self.betas[rows], thresholds, self._covariance_of(names), highest)
+        form = ItemBank(names, self.betas[rows], thresholds, self._covariance_of(names))
+        return self._lend_scoring(form, dict(zip(names, names, strict=True)))
+
+    def _lend_scoring(self, other: ItemBank, name_there: Mapping[str, str]) -> ItemBank:
+        """Another bank of some of these items, with what this one knows about their scoring."""
+        if not (self.highest or self.lowest_code or self.reversed_items):
+            return other
+        return replace(
+            other,
+            highest=with_new_keys(self.highest, name_there),
+            lowest_code=self.lowest_code,
+            reversed_items=tuple(name_there[x] for x in self.reversed_items if x in name_there),
+        )
 
     def _covariance_of(self, items: tuple[str, ...]) -> pd.DataFrame | None:
         if self.cov is None:
@@ -292,8 +315,7 @@ class ItemBank(Shown):
         cov = self.cov
         if cov is not None:
             cov = cov.rename(index=new_name, columns=new_name, level="item")
-        highest = {new_name[item]: top for item, top in self.highest.items() if item in new_name}
-        return ItemBank(new, self.betas, self._thresholds, cov, highest)
+        return self._lend_scoring(ItemBank(new, self.betas, self._thresholds, cov), new_name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.items)

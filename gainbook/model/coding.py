@@ -116,7 +116,7 @@ class Coding:
             return np.inf
         return number
 
-# %% ../../nbs/model/coding.ipynb #0ad5a23e
+# %% ../../nbs/model/coding.ipynb #bca58d49
 _INVALID = -2
 _BYTE_SCORE = 100  # the highest score that is stored in one byte
 _CELLS_AT_ONCE = 2**17
@@ -199,6 +199,10 @@ def _describe_fault(table: pd.DataFrame, invalid: Bools, coding: Coding) -> str:
         )
     elif code % 1:
         fault = "is not a whole number"
+        remedy = (
+            "Correct it, or recode the item so that each step counts 1, as by doubling half "
+            "points. If all items have such codes, list them in order with `labels=`."
+        )
     elif code < coding.lowest:
         fault = f"is below the lowest code, {coding.lowest}"
     elif coding.highest is None:

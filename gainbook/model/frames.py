@@ -15,11 +15,12 @@ import pandas as pd
 
 from .scoring import Scoring
 from ..support.arrays import Ints
+from ..support.names import with_new_keys
 
 # %% auto #0
 __all__ = ['UNDECLARED', 'Declaration', 'tag_frame', 'is_tagged', 'still_declared']
 
-# %% ../../nbs/model/frames.ipynb #5306a542
+# %% ../../nbs/model/frames.ipynb #67d960d2
 @dataclass(frozen=True)
 class Declaration:
     """What the user has stated about some scores."""
@@ -27,9 +28,18 @@ class Declaration:
     scoring: Scoring
     highest: Mapping[str, int]
     """The highest score of each item for which one is declared."""
+    is_reversed: Mapping[str, bool]
+    """For each item that we scored from its codes, whether it was reversed."""
+
+    def renamed(self, new_name: Mapping[str, str]) -> Declaration:
+        return Declaration(
+            self.scoring,
+            with_new_keys(self.highest, new_name),
+            with_new_keys(self.is_reversed, new_name),
+        )
 
 
-UNDECLARED = Declaration(Scoring(), {})
+UNDECLARED = Declaration(Scoring(), {}, {})
 _TAG = "gainbook"
 
 
@@ -45,7 +55,7 @@ def _fingerprint(category_counts: Ints) -> dict[str, int]:
 def tag_frame(frame: pd.DataFrame, declaration: Declaration, category_counts: Ints) -> None:
     """Note on a frame how it was scored. As text, the tag is cheap for pandas to copy and save."""
     if declaration != UNDECLARED:
-        stated = {"scoring": declaration.scoring.entries(), "highest": dict(declaration.highest)}
+        stated = vars(declaration) | {"scoring": declaration.scoring.entries()}
         frame.attrs[_TAG] = json.dumps(stated | _fingerprint(category_counts))
 
 
@@ -65,4 +75,4 @@ def still_declared(frame: pd.DataFrame, items: Sequence[str], category_counts: I
             declared = then["highest"].get(item)
             if declared is not None and not counts[declared + 1 :].any():
                 highest[item] = declared
-    return Declaration(Scoring(**then["scoring"]), highest)
+    return Declaration(Scoring(**then["scoring"]), highest, then["is_reversed"])

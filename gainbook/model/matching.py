@@ -15,7 +15,7 @@ import pandas as pd
 from .bank import ItemBank, check_bank
 from .coding import MISSING_REMEDY, NO_ANSWER
 from .responses import Answers, Responses
-from .screening import LOWEST_REMEDY, lacks_lowest_code
+from .screening import LOWEST_REMEDY, lacks_lowest_code, screen_spacing
 from ..support.arrays import Bools, padded_to
 from ..support.errors import InputError, listing
 from ..support.findings import Finding, stop_at
@@ -141,7 +141,7 @@ def _unseen_categories(responses: Responses, ruled_out: Bools, rows: Bools) -> F
 
 _MOST_NAMED = 20
 
-# %% ../../nbs/model/matching.ipynb #49bd393c
+# %% ../../nbs/model/matching.ipynb #c04e8575
 @dataclass(frozen=True, eq=False)
 class Match:
     """Responses and a bank on the same items, in the same order."""
@@ -166,9 +166,11 @@ def match_bank(
     left_out = _items_without_parameters(responses, bank)
     without_parameters = set(chain(*left_out.values()))
     items = [item for item in responses.items if item not in without_parameters]
-    form = bank.with_declared(responses.highest)[items or responses.items]
+    declared = bank.with_declared(responses.highest)
+    form = declared[items or responses.items]
     constant = {item: bank.constant[item] for item in responses.items if item in bank.constant}
-    form = replace(form, constant=constant)
+    if constant:
+        form = replace(form, constant=constant).with_declared(declared.highest)
 
     categories = ruled_out_categories(responses, bank)
     if not set_aside:
@@ -178,6 +180,8 @@ def match_bank(
         fatal = categories  # the codes may start at 1, and then nobody is scored right
     else:
         fatal = categories & _beyond_the_scale(responses, bank)
+    if fatal.any():
+        stop_at(screen_spacing(responses))  # which names a likelier cause, if it finds one
     stop_at(impossible_scores(responses, bank, fatal))
 
     findings = left_out_findings(left_out)

@@ -32,7 +32,7 @@ from ..support.names import select
 __all__ = ['Answers', 'PRETEST_AND_POSTTEST', 'HoldsResponses', 'ScoreCases', 'Responses', 'count_categories', 'occasion_title',
            'at_occasion', 'score_tables', 'each_occasion', 'stack_occasions', 'score']
 
-# %% ../../nbs/model/responses.ipynb #3bc5cb55
+# %% ../../nbs/model/responses.ipynb #b6c3b1f5
 class HoldsResponses(ABC):
     """Anything that stands for responses, as the result of `read_answers` does."""
 
@@ -192,8 +192,7 @@ class Responses(Shown):
         if names == self.items:
             return self
         new_name = dict(zip(self.items, names, strict=True))
-        highest = {new_name[item]: score for item, score in self.highest.items()}
-        declaration = replace(self.declaration, highest=highest)
+        declaration = self.declaration.renamed(new_name)
         return replace(self, items=names, declaration=declaration, has_item_names=True)
 
     # For users and messages
@@ -271,7 +270,7 @@ def at_occasion(name: str) -> AbstractContextManager[None]:
     title = occasion_title(name)
     return located(title[0].upper() + title[1:])
 
-# %% ../../nbs/model/responses.ipynb #50b34f10
+# %% ../../nbs/model/responses.ipynb #41eff9a1
 def _as_table(answers: Any) -> pd.DataFrame:
     if isinstance(answers, pd.DataFrame):
         return answers
@@ -304,13 +303,14 @@ def score_tables(tables: Mapping[str, pd.DataFrame], scoring: Scoring) -> list[R
     for (name, table), items in zip(tables.items(), items_by_table, strict=True):
         with at_occasion(name):
             scores = apply_scoring(table, items, scoring, reverse)
+        is_reversed = {item: item in reverse for item in items}
         responses = Responses(
             scores,
             items,
             people=table.index,
             person=np.arange(len(table)),
             occasion=np.zeros(len(table), np.int32),
-            declaration=Declaration(scoring, declared_highest(scoring, items)),
+            declaration=Declaration(scoring, declared_highest(scoring, items), is_reversed),
             has_item_names=not table.columns.equals(pd.RangeIndex(len(items))),
         )
         scored.append(responses)
@@ -324,7 +324,7 @@ def _from_tables(
     scored = score_tables(cells, scoring or UNDECLARED.scoring)
     completed = []
     for table, responses in zip(tables.values(), scored, strict=True):
-        declaration = responses.declaration
+        declaration = responses.declaration if scoring else UNDECLARED
         if scoring is None and is_tagged(table):
             declaration = still_declared(table, responses.items, responses.category_counts)
         others = {name: table[name].to_numpy() for name in columns}
@@ -346,19 +346,33 @@ def each_occasion(
             occasions[name] = Responses.of(table)
     return occasions
 
-# %% ../../nbs/model/responses.ipynb #5c6e4439
-def _common_declaration(occasions: Collection[Responses]) -> Declaration:
-    first, *others = (responses.scoring for responses in occasions)
-    scoring = first
-    if any(other != first for other in others):
-        stated = {own.better for own in (first, *others)} - {None}
-        scoring = Scoring(better=stated.pop() if len(stated) == 1 else None)
-    declared: dict[str, set[int | None]] = {}
-    for responses in occasions:
+# %% ../../nbs/model/responses.ipynb #f8a3b635
+def _agreed(
+    occasions: Collection[Responses], statements: list[Mapping[str, Any]]
+) -> dict[str, Any]:
+    """What every occasion that holds an item states about it."""
+    if not any(statements):
+        return {}
+    stated: dict[str, set[Any]] = {}
+    for responses, statement in zip(occasions, statements, strict=True):
         for item in responses.items:
-            declared.setdefault(item, set()).add(responses.declaration.highest.get(item))
-    agreed = {item: scores.pop() for item, scores in declared.items() if len(scores) == 1}
-    return Declaration(scoring, {item: top for item, top in agreed.items() if top is not None})
+            stated.setdefault(item, set()).add(statement.get(item))
+    return {
+        item: values.pop()
+        for item, values in stated.items()
+        if len(values) == 1 and None not in values
+    }
+
+
+def _common_declaration(occasions: Collection[Responses]) -> Declaration:
+    declarations = [responses.declaration for responses in occasions]
+    scoring = declarations[0].scoring
+    if any(own.scoring != scoring for own in declarations):
+        stated = {own.scoring.better for own in declarations} - {None}
+        scoring = Scoring(better=stated.pop() if len(stated) == 1 else None)
+    highest = _agreed(occasions, [own.highest for own in declarations])
+    is_reversed = _agreed(occasions, [own.is_reversed for own in declarations])
+    return Declaration(scoring, highest, is_reversed)
 
 
 def stack_occasions(occasions: Mapping[str, Responses]) -> Responses:

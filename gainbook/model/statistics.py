@@ -10,12 +10,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .coding import NO_ANSWER
+from .fourier import ConditionalSums
 from .responses import Responses
+from .steps import Steps
 from .symmetric import highest_score
 from ..support.arrays import Bools, Floats, first_and_last, padded_to
 
 # %% auto #0
-__all__ = ['Statistics', 'counts_by_case']
+__all__ = ['Statistics', 'conditional_derivatives', 'counts_by_case']
 
 # %% ../../nbs/model/statistics.ipynb #ad55b914
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,18 @@ class Statistics:
         totals[forms[single].argmax(axis=1), :width] -= counts[single, :width]
         counts[single] = 0
         return Statistics(forms, counts, totals)._without_idle_forms()
+
+# %% ../../nbs/model/statistics.ipynb #28f03cc3
+def conditional_derivatives(
+    statistics: Statistics, betas: Floats, steps: Steps
+) -> tuple[Floats, Floats]:
+    """The gradient and the information of the conditional likelihood, by the thresholds."""
+    statistics = statistics.non_extreme(steps.used)
+    moments = ConditionalSums(statistics.forms, statistics.score_counts)(betas)
+    observed = statistics.category_totals[steps.item, steps.end]
+    gradient = steps.to_thresholds(observed - moments.mean[steps.columns])
+    information = steps.information(moments.information[np.ix_(steps.columns, steps.columns)])
+    return gradient, information
 
 # %% ../../nbs/model/statistics.ipynb #a4de3ca3
 def counts_by_case(responses: Responses, item: int, width: int) -> Floats:

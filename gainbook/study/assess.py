@@ -31,7 +31,7 @@ from .results import Assessment, Waves
 from ..support.arrays import Seed, as_generator
 from ..support.errors import InputError, check_choice, counted, located
 
-# %% ../../nbs/study/assess.ipynb #3cc380aa
+# %% ../../nbs/study/assess.ipynb #c0d455e8
 def _stacked(tables: Mapping[Any, Answers], better: str | None) -> Responses:
     """Each occasion's table, as one set of responses."""
     occasions = each_occasion(tables)
@@ -120,8 +120,8 @@ def assess_change(
     forms : {"fixed", "adaptive"}, optional
         Whether people's items were set beforehand, or chosen from their earlier answers.
         It is needed when forms differ and there is no bank.
-    trust : list of {"lowest", "highest", "items", "direction"}
-        Checks on the coding to skip, as for `calibrate`.
+    trust : list of {"lowest", "highest", "items", "direction", "bank"}
+        Checks to overrule, as for `calibrate`.
 
     Returns
     -------

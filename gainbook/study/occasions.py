@@ -21,7 +21,7 @@ from ..calibration.result import Calibration
 from ..change.conditional import ScorePairs, Scores
 from ..model.bank import ItemBank
 from ..model.coding import NO_ANSWER
-from ..model.direction import screen_direction
+from ..model.contradiction import hold_against, too_many_ruled_out
 from ..model.groupings import by_occasion
 from ..model.matching import Match, match_bank
 from ..model.responses import Responses, at_occasion
@@ -149,7 +149,7 @@ def _screen_each_occasion(
             with at_occasion(name):
                 stop_at(screen_lowest(on_bank, match.bank), trust)
 
-# %% ../../nbs/study/occasions.ipynb #875b2f8d
+# %% ../../nbs/study/occasions.ipynb #e2537a56
 def _without_ruled_out(match: Match) -> Match:
     """The match, with each row that the bank rules out made blank."""
     if not match.ruled_out.any():
@@ -175,14 +175,14 @@ def prepare_study(
         bank = fit.bank
     as_given = match_bank(responses, bank, set_aside=True, trust=trust)
     match = _without_ruled_out(as_given)
+    if forms is None and not any(map(forms_follow_a_design, occasions)):
+        forms = "fixed"
     if fit is None:
-        stop_at(screen_lowest(match.responses, match.bank), trust)
-        stop_at(screen_direction(match.responses, match.bank), trust)
+        stop_at(too_many_ruled_out(as_given), trust)
+        hold_against(match.responses, match.bank, forms == "fixed", trust)
     _screen_each_occasion(occasions, match, responses.occasions, trust)
     stop_at(responses.pairing_doubts)
 
-    if forms is None and not any(map(forms_follow_a_design, occasions)):
-        forms = "fixed"
     drift = None
     if fit is not None and fit.method == "cml":
         drift = dif_tests(match.responses, match.bank, by_occasion(responses))
