@@ -109,6 +109,7 @@ website:
               - model/responses.ipynb
               - model/coding.ipynb
               - model/scoring.ipynb
+              - model/keys.ipynb
               - model/frames.ipynb
               - model/pairing.ipynb
               - model/groupings.ipynb
@@ -133,7 +134,9 @@ website:
               - files/grids.ipynb
               - files/opening.ipynb
               - files/request.ipynb
+              - files/headers.ipynb
               - files/sources.ipynb
+              - files/value_labels.ipynb
               - files/columns.ipynb
               - files/shapes.ipynb
               - files/rows.ipynb

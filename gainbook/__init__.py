@@ -23,7 +23,7 @@ from .files.answers import AnswerFile, read_answers, read_arms
 from .files.banks import read_bank
 from .files.examples import fischer_bank, fischer_forms, nhanes_phq9
 from .files.layouts import read_design
-from .files.scorings import read_scoring
+from .files.scorings import read_key, read_scoring
 from .files.writing import write_table
 from .model.bank import ItemBank
 from .model.persons import information_curve, person_estimates, separation_reliability
@@ -115,6 +115,7 @@ __all__ = [
     "read_arms",
     "read_bank",
     "read_design",
+    "read_key",
     "read_scoring",
     "residual_correlations",
     "retest_reference",

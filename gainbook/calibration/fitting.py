@@ -28,7 +28,7 @@ from ..model.statistics import Statistics
 from ..model.steps import standard_errors
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/fitting.ipynb #619559d7
+# %% ../../nbs/calibration/fitting.ipynb #2168528c
 def _estimable_items(responses: Responses, anchors: ItemBank | None) -> tuple[str, ...]:
     """The items on which the answers differ, and the anchors."""
     estimable = np.count_nonzero(responses.category_counts, axis=1) > 1
@@ -38,8 +38,7 @@ def _estimable_items(responses: Responses, anchors: ItemBank | None) -> tuple[st
         there_are = "there is one" if estimable.any() else "there are none"
         raise InputError(
             f"Calibration needs at least two items on which the answers differ, and {there_are}. "
-            "Add people or items, or give a bank. Totals cannot be calibrated: test them with "
-            "change_test and a bank."
+            "Add people or items, or give a bank. Totals cannot be calibrated, and need one."
         )
     return tuple(compress(responses.items, estimable))
 

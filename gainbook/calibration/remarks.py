@@ -7,7 +7,7 @@ __all__ = ['item_findings', 'design_findings']
 
 # %% ../../nbs/calibration/remarks.ipynb #0f93d2df
 from collections.abc import Sequence
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 
@@ -16,32 +16,28 @@ from .existence import item_sets
 from .models import Model
 from .result import Calibration
 from ..model.bank import ItemBank
-from ..model.matching import left_out_findings
+from ..model.matching import left_out_findings, score_runs
 from ..model.responses import Responses
-from ..support.arrays import Bools, Ints, first_and_last, padded_to
+from ..support.arrays import Bools, first_and_last, padded_to
 from ..support.errors import listing
 from ..support.findings import Finding
 from ..support.graphs import braces
 
-# %% ../../nbs/calibration/remarks.ipynb #9f977c11
+# %% ../../nbs/calibration/remarks.ipynb #d76cdd8d
 def _left_out(responses: Responses, bank: ItemBank) -> list[Finding]:
     answered = {*responses.answered_items, *bank.items}
     unanswered = [item for item in responses.items if item not in answered]
     return left_out_findings({"unanswered items": unanswered, "constant items": [*bank.constant]})
 
 
-def _score_runs(scores: Ints) -> str:
-    """Scores for a sentence, with a long run given by its ends."""
-    runs = np.split(scores, np.flatnonzero(np.diff(scores) > 1) + 1)
-    words = [[f"{run[0]} to {run[-1]}"] if len(run) > 2 else run for run in runs]
-    return listing(chain(*words), last="or")
-
-
 def _nobody_scored(code: str, categories: Bools, items: Sequence[str], text: str) -> list[Finding]:
     concerned = np.flatnonzero(categories.any(axis=1)).tolist()
     if not concerned:
         return []
-    places = [f"{_score_runs(np.flatnonzero(categories[i]))} on item {items[i]}" for i in concerned]
+    places = [
+        f"{score_runs(np.flatnonzero(categories[i]), last='or')} on item {items[i]}"
+        for i in concerned
+    ]
     fact = f"Nobody scored {listing(places, 50, 'or')}. {text}"
     return [Finding(code, fact, items=tuple(items[i] for i in concerned))]
 

@@ -25,7 +25,7 @@ from ..report.items import plot_information, plot_person_item_map
 from ..support.display import as_text
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/calibrate_command.ipynb #bc12f3bd
+# %% ../../nbs/cli/calibrate_command.ipynb #a485966f
 @click.command("calibrate", cls=Command)
 @ANSWER_OPTIONS
 @click.option(
@@ -75,7 +75,7 @@ def calibrate_command(
         )
     with stages(source.answers, "reading", "fitting", "writing") as advance:
         answers = source.read(occasions, group=group, ordered=False)
-        known, matching = source.read_bank(anchors, answers.responses.items)
+        answers, known = source.with_bank(answers, anchors)
 
         advance()
         fit = calibrate(
@@ -86,7 +86,7 @@ def calibrate_command(
             groups=group if method == "mml" else None,
             trust=source.trust,
         )
-        findings = [*reading_findings(answers, pairing=False), *matching, *fit.findings]
+        findings = [*reading_findings(answers, pairing=False), *fit.findings]
         fit = replace(fit, findings=findings_in_flags(findings))
         responses = on_calibrated_items(answers, fit)
         checked = calibration_checks(fit, responses, group) if checks or report else []

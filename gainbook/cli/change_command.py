@@ -35,7 +35,7 @@ from ..support.cells import as_number
 from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #21ab9f1b
+# %% ../../nbs/cli/change_command.ipynb #e9c570eb
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -58,15 +58,17 @@ def _arms_in_file(source: AnswerOptions, arm: str | None, arm_file: Path | None)
 def _occasions(source: AnswerOptions, pre: str | None, post: list[str]) -> list[str]:
     if pre is not None and post:
         return [pre, *post]
-    one_place_each = max(len(source.answers), len(source.sheet)) > 1
-    if pre or post or not one_place_each:
+    named_otherwise = max(len(source.answers), len(source.sheet), len(source.totals)) > 1
+    if pre or post or not named_otherwise:
         raise InputError("Name the occasions with --pre and --post, or give a file for each.")
     return []
 
 
 @click.command("change", cls=Command)
-@click.option("--pre", help="The pretest: a value of --time, or its mark in the columns' names.")
-@click.option("--post", help="The posttest, or each later wave.", **LIST)
+@click.option(
+    "--pre", help="The pretest: a value of --time, its mark in the columns' names, or first."
+)
+@click.option("--post", help="The posttest, each later wave, or last.", **LIST)
 @ANSWER_OPTIONS
 @BETTER
 @click.option("--bank", type=FILE, help="Item parameters. By default they are estimated.")
@@ -125,12 +127,12 @@ def change_command(
     with stages(source.answers, "reading", "testing", "writing") as advance:
         arms = _arms_in_file(source, arm, arm_file)
         answers = source.read(occasions, better=better, arm=None if arm_file else arm)
-        known, matching = source.read_bank(bank, answers.responses.items)
+        answers, known = source.with_bank(answers, bank)
 
         advance()
         assess = assess_change if len(answers) == 2 else partial(assess_waves, against=against)
         result = assess(answers, bank=known, arms=arms, rng=seed, trust=source.trust, **keywords)
-        findings = [*reading_findings(answers, pairing=True), *matching, *result.findings]
+        findings = [*reading_findings(answers, pairing=True), *result.findings]
         result = replace(result, findings=findings_in_flags(findings))
 
         advance()

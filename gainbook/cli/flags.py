@@ -12,14 +12,15 @@ from dataclasses import replace
 
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/flags.ipynb #7d6813cd
-KEYWORD = re.compile(r"`(\w+)=([^`]*)`|`(bank\.renamed)`")
+# %% ../../nbs/cli/flags.ipynb #45261baf
+KEYWORD = re.compile(r"`(\w+)=([^`]*)`|`bank\.renamed`|`answers\.by_position\(\)`")
 _SPELLED_OTHERWISE = {
     "`trust=['lowest']`": "--lowest 0",
     "`trust=['highest']`": "--highest",
     "`trust=['items']`": "--trust-items",
     "`trust=['direction']`": "--trust-direction",
     "`trust=['bank']`": "--trust-bank",
+    "`answers.by_position()`": "--by-position",
     "`arms=`": "--arm",
     "`occasions=`": "--pre and --post, or --occasions",
     "`bank.renamed`": "--by-position",

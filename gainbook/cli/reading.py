@@ -13,17 +13,18 @@ from typing import Any
 
 import click
 
-from .common import BANK_OPTIONS, LIST, option_group
+from .common import BANK_OPTIONS, LIST, option_group, split_names
 from .outputs import FILE, Output
 from ..files.answers import AnswerFile, read_answers
 from ..files.banks import read_bank
-from ..files.scorings import read_scoring
+from ..files.scorings import read_key, read_scoring
 from ..model.bank import ItemBank
+from ..model.keys import BLANK_RULES
 from ..model.scoring import Scoring
 from ..support.errors import listing, located
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/reading.ipynb #4fb2df9e
+# %% ../../nbs/cli/reading.ipynb #19148bba
 @dataclass(frozen=True)
 class AnswerOptions:
     """Where the answers are, and how they are scored."""
@@ -32,6 +33,8 @@ class AnswerOptions:
     person: list[str]
     time: str | None
     items: list[str]
+    skip: list[str]
+    totals: list[str]
     item_column: str | None
     answer_column: str | None
     sheet: list[str]
@@ -41,6 +44,9 @@ class AnswerOptions:
     labels: list[str]
     reverse: list[str]
     missing: list[str]
+    key: Path | None
+    omitted: str | None
+    not_reached: str | None
     scoring: Path | None
     save_scoring: Path | None
     trust_direction: bool
@@ -68,6 +74,10 @@ class AnswerOptions:
             "reverse": self.reverse,
             "missing": self.missing,
             "better": better,
+            "skip": self.skip,
+            "key": read_key(self.key, encoding=self.encoding) if self.key else None,
+            "omitted": self.omitted,
+            "not_reached": self.not_reached,
         }
         saved = read_scoring(self.scoring) if self.scoring else Scoring()
         return replace(saved, **{name: x for name, x in given.items() if x not in (None, [])})
@@ -88,6 +98,7 @@ class AnswerOptions:
             occasions=occasions,
             item_column=self.item_column,
             answer_column=self.answer_column,
+            totals=self.totals,
             scoring=self._scoring(better),
             arm=arm,
             group=group,
@@ -97,27 +108,35 @@ class AnswerOptions:
             ordered=ordered,
         )
 
-    def read_bank(
-        self, path: Path | None, items: Sequence[str]
-    ) -> tuple[ItemBank | None, list[Finding]]:
-        """The bank, if there is one, and a finding if its items were matched by position."""
-        if path is None:
-            return None, []
-        bank = read_bank(path, convention=self.convention, encoding=self.encoding)
-        if not self.by_position:
-            return bank, []
+    def with_bank(
+        self, answers: AnswerFile, path: Path | None
+    ) -> tuple[AnswerFile, ItemBank | None]:
+        """The answers, and the bank if there is one. On request, items are matched by position."""
+        bank = read_bank(path, convention=self.convention, encoding=self.encoding) if path else None
+        if not self.by_position or self.totals:
+            return answers, bank
         with located("--by-position"):
+            # A bank with an item for every column holds a different form for each occasion.
+            if bank is None or len(bank) != len(answers.responses.items):
+                answers = answers.by_position()
+            if bank is None:
+                return answers, None
+            items = answers.responses.items
             renamed = bank.renamed(items)
         pairs = [f"{item} = {own}" for item, own in zip(items, bank.items, strict=True)]
-        fact = f"Matched to the bank by position: {listing(pairs, 40)}."
-        return renamed, [Finding("by position", fact)]
+        matched = Finding("by position", f"Matched to the bank by position: {listing(pairs, 40)}.")
+        return replace(answers, findings=(*answers.findings, matched)), renamed
 
 
 def reading_findings(answers: AnswerFile, pairing: bool) -> list[Finding]:
     """What a command's summary says about the file."""
     return [Finding("rows", answers.account(pairing)), *answers.findings]
 
-# %% ../../nbs/cli/reading.ipynb #363db5b8
+# %% ../../nbs/cli/reading.ipynb #39eba1fb
+def _id_columns(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [""] if values == ("",) else split_names(ctx, option, values)
+
+
 def _highest(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None:
         return None
@@ -134,9 +153,19 @@ ANSWER_OPTIONS = option_group(
     "source",
     AnswerOptions,
     click.argument("answers", type=FILE, nargs=-1, required=True),
-    click.option("--person", help="Column, or columns, that identify the person.", **LIST),
+    click.option(
+        "--person",
+        help="Column, or columns, that identify the person. '' is a column with no name.",
+        multiple=True,
+        callback=_id_columns,
+        metavar=LIST["metavar"],
+    ),
     click.option("--time", help="Column that holds the occasion, if one does."),
     click.option("--items", help="The items, or patterns like 'q[0-9]*'.", **LIST),
+    click.option("--skip", help="Columns to leave out, though --items catches them.", **LIST),
+    click.option(
+        "--totals", help="With only total scores: their column, or one for each occasion.", **LIST
+    ),
     click.option("--item-column", help="With one row an answer: the column of the item."),
     click.option("--answer-column", help="With one row an answer: the column of the answer."),
     click.option("--sheet", help="A workbook's sheet, or one for each occasion.", **LIST),
@@ -152,6 +181,19 @@ ANSWER_OPTIONS = option_group(
     click.option("--reverse", help="Items to reverse. Needs --highest or --labels.", **LIST),
     click.option("--missing", help="Codes or words that mean no answer.", **LIST),
     click.option(
+        "--key", type=FILE, help="For multiple choice: a file with the columns item and key."
+    ),
+    click.option(
+        "--omitted",
+        type=click.Choice(BLANK_RULES),
+        help="With a key: an empty cell before a person's last answer.",
+    ),
+    click.option(
+        "--not-reached",
+        type=click.Choice(BLANK_RULES),
+        help="With a key: one after it. By default, missing.",
+    ),
+    click.option(
         "--scoring", type=FILE, help="A .toml file that holds the items and their scoring."
     ),
     click.option("--save-scoring", type=Output(".toml"), help="A .toml file to save them in."),
@@ -163,7 +205,9 @@ ANSWER_OPTIONS = option_group(
         "--trust-bank", is_flag=True, help="Go on though the answers contradict the bank."
     ),
     click.option(
-        "--by-position", is_flag=True, help="Match the bank's items by order, not by name."
+        "--by-position",
+        is_flag=True,
+        help="Match items by order, not by name: between occasions, and to a bank.",
     ),
     BANK_OPTIONS,
 )

@@ -25,17 +25,24 @@ from .rows import Selection, check_near_misses, select_rows, sorted_by_id
 from .scorings import read_scoring
 from .shapes import OccasionCells, open_answers
 from .sources import Source, arms_in, find_columns
-from ..model.responses import HoldsResponses, Responses, score_tables, stack_occasions
-from ..model.scoring import Scoring
+from ..model.frames import Declaration
+from gainbook.model.responses import (
+    HoldsResponses,
+    Responses,
+    at_occasion,
+    score_tables,
+    stack_occasions,
+)
+from ..model.scoring import TOTAL, Scoring
 from ..model.screening import screen_lowest
 from ..support.arrays import as_list
 from ..support.display import Parts, Shown
-from ..support.errors import InputError, listing, located, person_name
+from ..support.errors import InputError, counted, listing, located, person_name
 from ..support.findings import Finding, as_notes, stop_at
 from ..support.names import respelled, tidy
 from ..support.output import PathLike
 
-# %% ../../nbs/files/answers.ipynb #f166c8af
+# %% ../../nbs/files/answers.ipynb #2ea82208
 @dataclass(frozen=True, eq=False, repr=False)
 class AnswerFile(Shown, HoldsResponses, Mapping[str, pd.DataFrame]):
     """The scores of each occasion, by its name. Printing it accounts for every row.
@@ -102,11 +109,52 @@ class AnswerFile(Shown, HoldsResponses, Mapping[str, pd.DataFrame]):
         """One sentence on all rows. Where people are not paired, the unpaired are used too."""
         return self._account.sentence(pairing)
 
+    def by_position(self) -> "AnswerFile":
+        """The same answers, with each occasion's items taken to be the first's, in their order."""
+        first, *_ = self._occasions.values()
+        occasions = {name: _renamed_like(own, first, name) for name, own in self._occasions.items()}
+        pairs = [
+            f"{item} = {new}"
+            for name, own in self._occasions.items()
+            for item, new in zip(own.items, occasions[name].items, strict=True)
+            if item != new
+        ]
+        if not pairs:
+            return self
+        stacked = stack_occasions(occasions)
+        responses = replace(
+            self.responses,
+            scores=stacked.scores,
+            items=stacked.items,
+            declaration=stacked.declaration,
+            options=stacked.options,
+        )
+        paired = Finding("by position", f"Items paired by position: {listing(pairs, 40)}.")
+        findings = [finding for finding in self.findings if finding.code != "absent columns"]
+        return replace(
+            self, responses=responses, findings=(*findings, paired), _occasions=occasions
+        )
+
     def summary_parts(self) -> Parts:
         shapes = [own.scores.shape for own in self._occasions.values()]
         return [pd.DataFrame(shapes, list(self), ["people", "items"]), self.account(), *self.notes]
 
-# %% ../../nbs/files/answers.ipynb #e0694944
+
+def _renamed_like(own: Responses, first: Responses, occasion: str) -> Responses:
+    if set(own.items) == set(first.items):
+        return own
+    with at_occasion(occasion):
+        if len(own.items) != len(first.items):
+            raise InputError(
+                f"{counted(len(own.items), 'item')} cannot be paired by position with "
+                f"{len(first.items):,}."
+            )
+        renamed = own.renamed(first.items)
+        if renamed.declaration.is_reversed != first.declaration.is_reversed:
+            raise InputError("Name each item to reverse under all of its names.")
+    return renamed
+
+# %% ../../nbs/files/answers.ipynb #9304aa9c
 def _names_of_places(places: list[Place], given: Sequence[str]) -> list[str]:
     """The occasion of each of several files or sheets."""
     check_order_of_files([place.sheet or Path(place.path).stem for place in places], given)
@@ -153,7 +201,7 @@ def _check_excluded_exist(sources: list[Source], exclude: Sequence[str]) -> None
 
 
 def _score_occasions(
-    occasions: list[OccasionCells], scoring: Scoring, files: str
+    occasions: list[OccasionCells], request: Request, files: str
 ) -> dict[str, Responses]:
     """Each occasion's responses, with the items spelled as on the first."""
     if not any(occasion.answered.any() for occasion in occasions):
@@ -162,10 +210,13 @@ def _score_occasions(
     tables = [x.cells.set_axis(respelled(x.cells.columns, items), axis=1) for x in occasions]
     names = [occasion.name for occasion in occasions]
     if len(names) > 1:
-        scored = score_tables(dict(zip(names, tables, strict=True)), scoring)
+        scored = score_tables(dict(zip(names, tables, strict=True)), request.cell_scoring)
     else:
         with located(files):
-            scored = score_tables({"": tables[0]}, scoring)
+            scored = score_tables({"": tables[0]}, request.cell_scoring)
+    if request.totals:
+        declaration = Declaration(request.scoring, {}, {TOTAL: False}, are_totals=True)
+        scored = [replace(own, declaration=declaration) for own in scored]
     return dict(zip(names, scored, strict=True))
 
 
@@ -187,6 +238,7 @@ def _file_findings(selections: Mapping[Place, Selection]) -> Iterator[Finding]:
     for own in selections.values():
         if own.answers.source.table.remark:
             yield Finding("encoding", own.answers.source.table.remark)
+    yield from next(iter(selections.values())).answers.findings
     no_items = dict.fromkeys(chain(*(own.answers.no_items for own in selections.values())))
     if no_items:
         fact = f"Not scored, being no items: {listing(no_items)}."
@@ -207,10 +259,10 @@ def _read(places: list[Place], request: Request, encoding: str | None) -> Answer
     _check_excluded_exist([own.answers.source for own in selections], request.exclude)
 
     typed = [occasion for own in selections for occasion in own.occasions]
-    occasions = _score_occasions(typed, request.scoring, listing(places))
+    occasions = _score_occasions(typed, request, listing(places))
     responses = stack_occasions(occasions)
     check_near_misses(responses)
-    if request.scoring.reverse:  # a table that has lost its scoring could no longer show this
+    if request.cell_scoring.reverse:  # a table that has lost its scoring could no longer show this
         stop_at(screen_lowest(responses))
     with located(listing(places)):
         columns = person_columns(selections, request, responses)
@@ -240,6 +292,7 @@ def read_answers(
     occasions: Sequence[object] = (),
     item_column: str | None = None,
     answer_column: str | None = None,
+    totals: str | Sequence[str] = (),
     scoring: Scoring | PathLike | None = None,
     arm: str | None = None,
     group: str | None = None,
@@ -260,15 +313,20 @@ def read_answers(
         or with `item_column` all.
     person : str or list of str
         The column or columns that name the person. By default, people are named by row.
+        An empty name stands for the first column that has none.
     time : str, optional
         The column that holds the occasion.
     occasions : list
         The occasions to read, in order of time: values of `time`; or, without `time`, the words
         that mark them in the columns' names, such as ``["t1", "t2"]``. An empty word stands for
         columns with no mark. By default all values of `time` are read, if they are numbers,
-        dates, or pre and post, and so show their order.
+        dates, or pre and post, and so show their order. ``["first", "last"]`` are each
+        person's own earliest and latest date.
     item_column, answer_column : str, optional
         For a file with one row an answer, the columns that hold the item and the answer.
+    totals : str or list of str
+        For a file with only total scores, their column; or one for each occasion, if those stand
+        side by side. A total must be over all the items of the bank that it is tested on.
     scoring : Scoring or path, optional
         How answers become scores. By default they are scores already.
     arm : str, optional
@@ -305,11 +363,13 @@ def read_answers(
         scoring = Scoring()
     elif not isinstance(scoring, Scoring):
         scoring = read_scoring(scoring)
+    total_columns = as_list(totals)
     request = Request(
         scoring=replace(scoring, items=as_list(items) or scoring.items),
         person=as_list(person),
         time=time,
-        occasions=_as_names(occasions),
+        occasions=_as_names(occasions) or (total_columns if len(total_columns) > 1 else []),
+        totals=total_columns,
         item_column=item_column,
         answer_column=answer_column,
         group=group,
@@ -320,7 +380,7 @@ def read_answers(
     )
     return _read(places_to_read(path, sheet), request, encoding)
 
-# %% ../../nbs/files/answers.ipynb #598b20f4
+# %% ../../nbs/files/answers.ipynb #d917c8ee
 def read_arms(
     path: PathLike,
     *,
@@ -348,4 +408,4 @@ def read_arms(
     id_columns = as_list(person)
     with reading(path):
         table, spelling = find_columns(load(path, encoding), sheet, [*id_columns, arm])
-        return arms_in(Source.read(table, spelling, id_columns, []), arm, _as_names(exclude))
+        return arms_in(Source.read(table, spelling, id_columns), arm, _as_names(exclude))

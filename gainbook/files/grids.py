@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['WORKBOOKS', 'DATA_SETS', 'ValueLabels', 'spelled', 'GridRows', 'sheets', 'sheet_headers', 'data_set']
 
-# %% ../../nbs/files/grids.ipynb #a0b2d996
+# %% ../../nbs/files/grids.ipynb #f14205d5
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,11 +15,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .text import HEADER_LINES
+from .text import HEADER_LINES, as_format
 from ..support.errors import InputError
 from ..support.names import tidy
 
-# %% ../../nbs/files/grids.ipynb #b6f7b4fc
+# %% ../../nbs/files/grids.ipynb #6e28437f
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 DATA_SETS = (".sav", ".zsav", ".dta", ".parquet")
 ValueLabels = Mapping[str, Mapping[str, str]]
@@ -38,6 +37,8 @@ class GridRows:
     """A header, and the cells below it."""
 
     names: list[str]
+    above: list[str]
+    """The cells of the row above the header."""
     first_row: int
     cells: pd.DataFrame
 
@@ -54,23 +55,11 @@ class GridRows:
         return pd.DataFrame(found)
 
 
-@contextmanager
-def _as_kind(path: Path) -> Iterator[None]:
-    """The libraries have no exception in common for a damaged file."""
-    path.open("rb").close()
-    try:
-        yield
-    except Exception as error:
-        raise InputError(
-            f"The file is damaged, locked by a password, or no {path.suffix} file ({error})."
-        ) from None
-
-
 def sheets(path: Path) -> dict[str, pd.DataFrame]:
     """The cells of each sheet of a workbook, from A1. An error such as #DIV/0! is kept as text."""
     from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
-    with _as_kind(path), CalamineWorkbook.from_path(path) as book:
+    with as_format(path), CalamineWorkbook.from_path(path) as book:
         names = [x.name for x in book.sheets_metadata if x.typ == SheetTypeEnum.WorkSheet]
         pages = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
         rows = {name: x.to_python(False, preserve_errors=True) for name, x in pages.items()}
@@ -85,26 +74,41 @@ def sheets(path: Path) -> dict[str, pd.DataFrame]:
 
 def sheet_headers(cells: pd.DataFrame) -> Iterator[GridRows]:
     """Each way to read one of a sheet's first rows as the header."""
+    above: list[str] = []
     for number, row in enumerate(cells[:HEADER_LINES].to_numpy()):
-        yield GridRows([tidy(spelled(cell)) for cell in row], number + 2, cells[number + 1 :])
+        names = [tidy(spelled(cell)) for cell in row]
+        yield GridRows(names, above, number + 2, cells[number + 1 :])
+        above = names
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    if not find_spec("pyarrow"):
+        raise InputError("Parquet files need one more package. Install it: pip install pyarrow")
+    cells = pd.read_parquet(path, dtype_backend="numpy_nullable")
+    return cells.reset_index(drop=not any(cells.index.names))
+
+
+def _spss_or_stata(path: Path, encoding: str | None) -> tuple[pd.DataFrame, ValueLabels]:
+    import pyreadstat
+
+    read: Any = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
+    try:
+        cells, about = read(path, encoding=encoding)
+    except OverflowError:  # one date that Python cannot hold; as numbers, dates keep their order
+        cells, about = read(path, encoding=encoding, disable_datetime_conversion=True)
+    labels = {
+        tidy(name): {spelled(code): label for code, label in pairs.items()}
+        for name, pairs in about.variable_value_labels.items()
+    }
+    return cells, labels
 
 
 def data_set(path: Path, encoding: str | None) -> tuple[GridRows, ValueLabels]:
     """The cases of a data set, and the labels of each column's codes."""
-    suffix, labels = path.suffix.lower(), {}
-    if suffix == ".parquet" and not find_spec("pyarrow"):
-        raise InputError("Parquet files need one more package. Install it: pip install pyarrow")
-    with _as_kind(path):
-        if suffix == ".parquet":
-            cells = pd.read_parquet(path, dtype_backend="numpy_nullable")
-            cells = cells.reset_index(drop=not any(cells.index.names))
+    labels: ValueLabels = {}
+    with as_format(path):
+        if path.suffix.lower() == ".parquet":
+            cells = _parquet(path)
         else:
-            import pyreadstat
-
-            read: Any = pyreadstat.read_dta if suffix == ".dta" else pyreadstat.read_sav
-            cells, about = read(path, encoding=encoding, user_missing=False)
-            labels = {
-                name: {spelled(code): label for code, label in pairs.items()}
-                for name, pairs in about.variable_value_labels.items()
-            }
-    return GridRows([tidy(str(name)) for name in cells.columns], 1, cells), labels
+            cells, labels = _spss_or_stata(path, encoding)
+    return GridRows([tidy(str(name)) for name in cells.columns], [], 1, cells), labels

@@ -9,16 +9,17 @@ __all__ = ['Place', 'places_to_read', 'Request', 'check_request']
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from ..model.scoring import Scoring
+from ..model.scoring import TOTAL, Scoring, item_patterns
 from ..support.arrays import as_list
 from ..support.errors import InputError, listing
 from ..support.names import key, label_key
 from ..support.output import PathLike
 
-# %% ../../nbs/files/request.ipynb #25aab36b
+# %% ../../nbs/files/request.ipynb #4aa20ff4
 class Place(NamedTuple):
     """A file, or one sheet of a workbook."""
 
@@ -53,6 +54,7 @@ class Request:
     occasions: Sequence[str] = ()
     item_column: str | None = None
     answer_column: str | None = None
+    totals: Sequence[str] = ()
     group: str | None = None
     arm: str | None = None
     columns: Sequence[str] = ()
@@ -66,9 +68,23 @@ class Request:
         return [*self.person, *(name for name in optional if name)]
 
     @property
-    def other_columns(self) -> list[str]:
-        """The columns that are kept beside the answers."""
-        return [*(name for name in (self.group, self.arm) if name), *self.columns]
+    def named_columns(self) -> list[str]:
+        """The key columns, and those that are kept beside the answers."""
+        return [
+            *self.key_columns,
+            *(name for name in (self.group, self.arm) if name),
+            *self.columns,
+        ]
+
+    @property
+    def patterns(self) -> Sequence[str]:
+        """The names or patterns of the columns to score."""
+        return [TOTAL] if self.totals else item_patterns(self.scoring)
+
+    @cached_property
+    def cell_scoring(self) -> Scoring:
+        """The scoring of the file's cells. Of a scale's scoring, little applies to a total."""
+        return Scoring(missing=self.scoring.missing) if self.totals else self.scoring
 
 
 def check_request(request: Request, places: int) -> None:
@@ -77,8 +93,28 @@ def check_request(request: Request, places: int) -> None:
     by_answer = bool(request.item_column)
     if by_answer != bool(request.answer_column):
         raise InputError("One row an answer needs both the item column and the answer column.")
-    if not request.scoring.items and not by_answer:
-        raise InputError("Name the items, with `items=` or in a scoring.")
+    if not request.patterns and not by_answer:
+        raise InputError(
+            "Name the items, with `items=` or in a scoring. If the file has only total scores, "
+            "name their columns with `totals=`."
+        )
+    if request.totals and by_answer:
+        raise InputError("A file has totals or one row an answer, not both.")
+    side_by_side = places == 1 and not request.time
+    if request.totals and len(request.totals) != (max(1, len(occasions)) if side_by_side else 1):
+        raise InputError(
+            "Name one column of totals for each occasion if they stand side by side, and "
+            "otherwise one in all."
+        )
+    if (
+        by_answer
+        and request.scoring.key
+        and "wrong" in (request.scoring.omitted, request.scoring.not_reached)
+    ):
+        raise InputError(
+            "With one row an answer, an item without a row was not given. Give "
+            "`omitted='missing'`, and type any code but a missing one for an omitted item."
+        )
     if not request.person and (by_answer or request.time or places > 1):
         raise InputError("Name the column that identifies the person, with `person=`.")
     if len(set(map(key, request.key_columns))) < len(request.key_columns):

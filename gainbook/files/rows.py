@@ -12,16 +12,17 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from .chronology import certain_order
+from .chronology import certain_order, time_ranks
 from .request import Request
 from .shapes import AnswerCells, OccasionCells
-from .sources import Labels, Source
+from .sources import Labels, Source, event_without_arm
+from ..model.pairing import distinct_people
 from ..model.responses import Responses
 from ..support.arrays import Bools, Ints
 from ..support.errors import InputError, listing, person_name
 from ..support.names import key, natural_order
 
-# %% ../../nbs/files/rows.ipynb #598537a1
+# %% ../../nbs/files/rows.ipynb #7dbfcddc
 EXCLUDED = "excluded"
 
 
@@ -46,19 +47,57 @@ def _in_time_order(found: Labels, column: str) -> Labels:
     return Labels([found.names[place] for place in order], new_place[found.of_row])
 
 
+_FIRST_AND_LAST = ["first", "last"]
+
+
+def _first_and_last_visits(source: Source, request: Request, has_answers: Bools) -> Labels:
+    assert request.time
+    times = source.labels(request.time, same=key)
+    ranks = time_ranks(times.names)
+    if ranks is None:
+        raise InputError(
+            f"{request.time} has values such as {listing(map(repr, times.names[:3]))}, which do "
+            "not show which came first. Write them as numbers, or as dates like 2024-03-15."
+        )
+    rows = np.flatnonzero(has_answers)
+    rank = ranks[times.of_row[rows]]
+    by_person = pd.Series(rank).groupby(distinct_people(source.people[rows])[1])
+    is_first = rank == by_person.transform("min").to_numpy()
+    is_last = rank == by_person.transform("max").to_numpy()
+    of_row = np.full(len(has_answers), -1)
+    of_row[rows] = np.select([is_first, is_last], [0, 1], 2)
+    return Labels([*request.occasions, "between a person's first and last"], of_row)
+
+
 def _occasion_of_rows(source: Source, request: Request, has_answers: Bools) -> Labels:
     """The values of the time column: first those that were asked for, in their order."""
     assert request.time
-    found = source.labels(request.time, request.occasions)
+    found = source.labels(request.time, request.occasions, part=event_without_arm)
     source.stop_at((found.of_row < 0) & has_answers, request.time)
     is_present = np.bincount(found.of_row + 1, minlength=len(found.names) + 1)[1:] > 0
+    if list(map(key, request.occasions)) == _FIRST_AND_LAST and not is_present[:2].any():
+        return _first_and_last_visits(source, request, has_answers)
     if not is_present.all():
         present = listing(map(repr, compress(found.names, is_present))) or "none"
         absent = found.names[is_present.argmin()]
-        raise InputError(f"No row has {request.time} {absent!r}. The values are: {present}.")
+        raise InputError(
+            f"No row has {request.time} {absent!r}. The values are: {present}.{_OWN_DATES}"
+        )
     if request.ordered and not request.occasions and len(found.names) > 1:
         return _in_time_order(found, request.time)
     return found
+
+
+_OWN_DATES = " If people have dates of their own, ask for the occasions first and last."
+
+
+def _without_empty_repeats(rows: Ints, people: pd.Index, answered: Bools) -> Ints:
+    """One occasion's rows, less the empty ones of anyone who has another."""
+    if answered[rows].all():
+        return rows
+    answered_first = rows[np.argsort(~answered[rows], kind="stable")]
+    is_repeat = people[answered_first].duplicated()
+    return np.sort(answered_first[answered[answered_first] | ~is_repeat])
 
 
 def select_rows(answers: AnswerCells, request: Request, one_of_several: bool) -> Selection:
@@ -95,8 +134,11 @@ def select_rows(answers: AnswerCells, request: Request, one_of_several: bool) ->
 
     occasions = []
     for place, name in enumerate(names):
-        rows = chosen if when is None else chosen & (when.of_row == place)
-        occasions.append(answers.occasion(name, place if side_by_side else 0, np.flatnonzero(rows)))
+        block = place if side_by_side else 0
+        rows = np.flatnonzero(chosen if when is None else chosen & (when.of_row == place))
+        if request.person and not request.item_column:
+            rows = _without_empty_repeats(rows, source.people, answers.answered[block])
+        occasions.append(answers.occasion(name, block, rows))
     return Selection(answers, occasions, left_out)
 
 # %% ../../nbs/files/rows.ipynb #67081bb4

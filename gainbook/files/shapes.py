@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -18,17 +18,20 @@ from .columns import places_of, side_by_side, summary_columns
 from .opening import Contents, Table
 from .request import Request
 from .sources import Labels, Source, find_columns
+from .value_labels import in_words, value_label_findings
 from ..model.coding import Coding, check_size
 from ..model.pairing import distinct_people
+from ..model.scoring import TOTAL, without_skipped
 from ..support.arrays import Bools, Ints, as_slice
 from ..support.cells import as_number
 from ..support.errors import InputError, listing, person_name
+from ..support.findings import Finding
 from ..support.names import key, matches, natural_order, select
 
 # %% auto #0
 __all__ = ['OccasionCells', 'AnswerCells', 'open_answers']
 
-# %% ../../nbs/files/shapes.ipynb #1687bc17
+# %% ../../nbs/files/shapes.ipynb #4a59d45e
 @dataclass(frozen=True, eq=False)
 class OccasionCells:
     """One occasion's answers as typed, person by item, and the rows of the file that hold them."""
@@ -53,6 +56,7 @@ class AnswerCells(ABC):
     """Totals and the like, which a pattern caught."""
     other_items: Bools
     """The rows that hold an answer to something that was not asked for."""
+    findings: list[Finding]
 
     @abstractmethod
     def occasion(self, name: str, block: int, rows: Ints) -> OccasionCells:
@@ -67,25 +71,19 @@ def _has_answer(column: pd.Series[Any], coding: Coding) -> Bools:
 
 
 def _numbers_among(values: Iterable[object], coding: Coding) -> list[float]:
-    numbers = [as_number(value) for value in values if not np.isnan(coding.code(value))]
+    """What the answers among these values count as, and any other numbers."""
+    codes = {value: coding.code(value) for value in values}
+    numbers = [as_number(value) if np.isinf(code) else code for value, code in codes.items()]
     return [number for number in numbers if np.isfinite(number)]
 
 
 def _read_source(
     table: Table, spelling: dict[str, str], request: Request, answers: list[str]
 ) -> Source:
-    source = Source.read(table, spelling, request.person, answers)
-    if not request.scoring.labels:
-        return source
-    # The scoring is in words, and a data set has them as value labels.
-    in_words = {
-        name: source.cells[name].astype(str).replace(table.labels[name]).astype("category")
-        for name in answers
-        if name in table.labels
-    }
-    return replace(source, cells=source.cells.assign(**in_words)) if in_words else source
+    coding = request.cell_scoring.coding
+    return in_words(Source.read(table, spelling, request.person, answers, coding), answers, coding)
 
-# %% ../../nbs/files/shapes.ipynb #ea2d15a1
+# %% ../../nbs/files/shapes.ipynb #e833aeba
 @dataclass(frozen=True, eq=False)
 class _ItemColumns(AnswerCells):
     blocks: list[dict[str, str]]
@@ -101,8 +99,8 @@ class _ItemColumns(AnswerCells):
 def _item_columns(
     table: Table, spelling: dict[str, str], request: Request, blocks: list[dict[str, str]]
 ) -> AnswerCells:
-    """Read the blocks of columns, less any totals among them."""
-    coding = request.scoring.coding
+    """Read the blocks of columns, less any summaries among them."""
+    coding = request.cell_scoring.coding
     source = _read_source(table, spelling, request, list(chain(*blocks)))
     kept_blocks, no_items, answered = [], [], []
     for block in blocks:
@@ -111,51 +109,63 @@ def _item_columns(
             item: _numbers_among(source.cells[column].cat.categories, coding)
             for column, item in block.items()
         }
-        summaries = summary_columns(numbers, request.scoring.items)
+        summaries = summary_columns(numbers, request.patterns)
         kept = {column: item for column, item in block.items() if item not in summaries}
         kept_blocks.append(kept)
         no_items += [column for column in block if column not in kept]
         answered.append(np.any([_has_answer(source.cells[x], coding) for x in kept], axis=0))
-    return _ItemColumns(source, answered, no_items, np.zeros(len(source.cells), bool), kept_blocks)
+    findings = value_label_findings(source, list(chain(*kept_blocks)), coding)
+    other_items = np.zeros(len(source.cells), bool)
+    return _ItemColumns(source, answered, no_items, other_items, findings, kept_blocks)
 
 
-def _items_wanted(request: Request) -> str:
-    return f"items that match {listing(map(repr, request.scoring.items), last='or')}"
+def _find_items(
+    contents: Contents, sheet: str | None, request: Request, has_items: Callable[[list[str]], bool]
+) -> tuple[Table, dict[str, str], list[str]]:
+    """The table, its names for the named columns, and the columns that may be items."""
+    marks = [mark for mark in request.occasions if mark and not request.time]
+    wanted = f"items that match {listing(map(repr, request.patterns), last='or')}"
+    if marks:
+        wanted += f" with {listing(map(repr, marks))} in their names"
+    table, spelling = find_columns(contents, sheet, request.named_columns, has_items, wanted, marks)
+    return table, spelling, [name for name in table.names if name not in spelling.values()]
 
 
 def _open_one_occasion_a_row(
     contents: Contents, sheet: str | None, request: Request
 ) -> AnswerCells:
-    patterns = request.scoring.items
+    # A title above the header may hold one of the names that we look for, but hardly two.
+    fewest = 1 if request.person and request.time else 2
 
     def has_items(names: list[str]) -> bool:
-        # A title above the header may hold one of the names that we look for, but hardly two.
-        if request.person and request.time:
-            return True
-        return len({name for name in names if matches(name, patterns)}) > 1
+        named = set(map(key, request.named_columns))
+        return (
+            len({x for x in names if matches(x, request.patterns) and key(x) not in named})
+            >= fewest
+        )
 
-    named = [*request.key_columns, *request.other_columns]
-    table, spelling = find_columns(contents, sheet, named, has_items, _items_wanted(request))
-    others = [name for name in table.names if name not in spelling.values()]
-    return _item_columns(table, spelling, request, [{x: x for x in select(patterns, others)}])
+    table, spelling, others = _find_items(contents, sheet, request, has_items)
+    items = without_skipped(select(request.patterns, others), request.scoring)
+    return _item_columns(table, spelling, request, [{item: item for item in items}])
 
 
 def _open_side_by_side(contents: Contents, sheet: str | None, request: Request) -> AnswerCells:
-    patterns = request.scoring.items
     marks = [mark for mark in request.occasions if mark]
 
     def has_items(names: list[str]) -> bool:
-        return bool(places_of(names, marks, patterns))
+        return bool(places_of(names, marks, request.patterns))
 
-    wanted = f"{_items_wanted(request)} with {listing(map(repr, marks))} in their names"
-    named = [*request.key_columns, *request.other_columns]
-    table, spelling = find_columns(contents, sheet, named, has_items, wanted)
-    others = [name for name in table.names if name not in spelling.values()]
-    return _item_columns(
-        table, spelling, request, side_by_side(others, request.occasions, patterns)
-    )
+    table, spelling, others = _find_items(contents, sheet, request, has_items)
+    blocks = side_by_side(others, request.occasions, request.patterns, request.scoring.skip)
+    return _item_columns(table, spelling, request, blocks)
 
-# %% ../../nbs/files/shapes.ipynb #de01d7ff
+
+def _open_totals(contents: Contents, sheet: str | None, request: Request) -> AnswerCells:
+    table, spelling = find_columns(contents, sheet, [*request.named_columns, *request.totals])
+    blocks = [{spelling[column]: TOTAL} for column in request.totals]
+    return _item_columns(table, spelling, request, blocks)
+
+# %% ../../nbs/files/shapes.ipynb #6c2a9ce3
 @dataclass(frozen=True, eq=False)
 class _AnswerRows(AnswerCells):
     items: Labels
@@ -184,20 +194,21 @@ class _AnswerRows(AnswerCells):
         repeated = pd.Index(cell).duplicated()
         if not repeated.any():
             return
-        again = rows[cell == cell[repeated.argmax()]]
+        first = rows[cell == cell[repeated.argmax()]]
+        people = self.source.people[rows[repeated]].unique().map(person_name)
+        also = f" Answers are repeated for {listing(people, 50)}." if len(people) > 1 else ""
         raise InputError(
-            f"Rows {listing(self.source.cells.index[again], 3)} all hold the answer of "
-            f"{person_name(self.source.people[int(again[0])])} to item "
-            f"{self.items.names[self.items.of_row[again[0]]]}. Keep one, or if they are different "
-            "occasions, name that column with `time=`."
+            f"Rows {listing(self.source.cells.index[first], 3)} all hold the answer of {people[0]} "
+            f"to item {self.items.names[self.items.of_row[first[0]]]}.{also} Keep one, or if they "
+            "are different occasions, name that column with `time=`."
         )
 
 
 def _open_one_answer_a_row(contents: Contents, sheet: str | None, request: Request) -> AnswerCells:
     assert request.item_column and request.answer_column
     coding = request.scoring.coding
-    patterns = request.scoring.items
-    table, spelling = find_columns(contents, sheet, [*request.key_columns, *request.other_columns])
+    patterns = request.patterns
+    table, spelling = find_columns(contents, sheet, request.named_columns)
     source = _read_source(table, spelling, request, [spelling[request.answer_column]])
     answers = source.cells[spelling[request.answer_column]]
     answered = _has_answer(answers, coding) & ~source.is_header
@@ -206,16 +217,21 @@ def _open_one_answer_a_row(contents: Contents, sheet: str | None, request: Reque
 
     values_of = answers.groupby(items.of_row).unique()
     place = {name: number for number, name in enumerate(items.names)}
-    asked = select(patterns or ["*"], items.names)
+    asked = without_skipped(select(patterns or ["*"], items.names), request.scoring)
     numbers = {name: _numbers_among(values_of[place[name]], coding) for name in asked}
     no_items = summary_columns(numbers, patterns)
     wanted = [place[name] for name in asked if name not in no_items]
     other_items = ~np.isin(items.of_row, wanted)
-    return _AnswerRows(source, [answered], no_items, other_items, items, pd.Categorical(answers))
+    findings = value_label_findings(source, [str(answers.name)], coding)
+    return _AnswerRows(
+        source, [answered], no_items, other_items, findings, items, pd.Categorical(answers)
+    )
 
 
 def open_answers(contents: Contents, sheet: str | None, request: Request) -> AnswerCells:
     """The answers of a file, in the shape that the request implies."""
+    if request.totals:
+        return _open_totals(contents, sheet, request)
     if request.item_column:
         return _open_one_answer_a_row(contents, sheet, request)
     if request.occasions and not request.time:

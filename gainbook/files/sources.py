@@ -5,15 +5,20 @@
 # %% ../../nbs/files/sources.ipynb #ad6a4bcb
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .headers import further_headers, merged_header
 from .opening import Contents, Table, find_table
+from ..model.coding import Coding
+from ..model.frames import UNDECLARED
 from ..model.groupings import one_for_each_person
 from ..model.pairing import ROW_NUMBER
 from ..support.arrays import Bools, Ints
@@ -22,15 +27,16 @@ from ..support.errors import InputError, listing, person_name
 from ..support.names import key, label_key, select, tidy
 
 # %% auto #0
-__all__ = ['find_columns', 'Labels', 'Source', 'arms_in']
+__all__ = ['find_columns', 'event_without_arm', 'Labels', 'Source', 'arms_in']
 
-# %% ../../nbs/files/sources.ipynb #a0788f45
+# %% ../../nbs/files/sources.ipynb #d96ab417
 def find_columns(
     contents: Contents,
     sheet: str | None,
     columns: Sequence[str],
     has_items: Callable[[list[str]], bool] = bool,
     items_wanted: str = "",
+    marks: Sequence[str] = (),
 ) -> tuple[Table, dict[str, str]]:
     """The table whose header has these columns and passes `has_items`; and its name for each."""
     wanted = set(map(key, columns))
@@ -41,26 +47,49 @@ def find_columns(
     expected = [repr(name) for name in columns]
     if items_wanted:
         expected.append(items_wanted)
-    table = find_table(contents, is_header, listing(expected), sheet)
+    merge = partial(merged_header, columns=columns, marks=marks)
+    table = find_table(contents, is_header, listing(expected), sheet, merge)
     return table, {name: select([name], table.names)[0] for name in columns}
 
 
-def _tidied(typed: NDArray[Any]) -> NDArray[Any]:
+# As programs write a missing id. Other spellings, such as Nan and Na, are people's names.
+_NO_ID = ["", ".", "NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+
+
+def _ids(typed: NDArray[Any], value_labels: Mapping[str, str]) -> tuple[NDArray[Any], Bools]:
+    """One column's ids, and the rows that have none."""
+    if value_labels and len(set(value_labels.values())) == len(value_labels):
+        typed = np.array([value_labels.get(code, code) for code in typed], object)
     joined = "".join(typed)
-    if joined.isascii() and joined.isprintable() and " " not in joined:  # nothing to tidy
-        return typed
-    return np.fromiter(map(tidy, typed), object, len(typed))
+    if joined.isdecimal():  # usual, and leaves nothing to tidy or to look up
+        return typed, ~typed.astype(bool)
+    if not (joined.isascii() and joined.isprintable() and " " not in joined):
+        typed = np.fromiter(map(tidy, typed), object, len(typed))
+    return typed, pd.Index(typed, dtype=object).isin(_NO_ID)
 
 
-def _people_in(cells: pd.DataFrame, names: Sequence[str]) -> tuple[pd.Index, Bools]:
+def _people_in(table: Table, cells: pd.DataFrame, names: Sequence[str]) -> tuple[pd.Index, Bools]:
     """The person in each row, named by all of these columns; and the rows with no full name."""
     if cells.columns.empty:
         return cells.index.rename(ROW_NUMBER), np.zeros(len(cells), bool)
-    parts = [_tidied(column.to_numpy()) for _, column in cells.items()]
-    nameless = ~np.logical_and.reduce([ids.astype(bool) for ids in parts])
+    parts = [_ids(x.to_numpy(), table.labels.get(str(name), {})) for name, x in cells.items()]
+    nameless = np.logical_or.reduce([lacking for _, lacking in parts])
     if len(parts) > 1:
-        return pd.MultiIndex.from_arrays(parts, names=list(names)), nameless
-    return pd.Index(parts[0], dtype=object, name=names[0]), nameless
+        return pd.MultiIndex.from_arrays([ids for ids, _ in parts], names=list(names)), nameless
+    return pd.Index(parts[0][0], dtype=object, name=names[0]), nameless
+
+
+_REDCAP_ARM = re.compile(r"_(arm_\d+)\s*$", re.IGNORECASE)
+
+
+def event_without_arm(event: str) -> str:
+    """`pre` for REDCap's `pre_arm_2`. Any other name stays as it is."""
+    return _REDCAP_ARM.sub("", event)
+
+
+def _arm_of_event(event: str) -> str:
+    found = _REDCAP_ARM.search(event)
+    return found[1] if found else event
 
 
 class Labels(NamedTuple):
@@ -89,26 +118,41 @@ class Source:
 
     @classmethod
     def read(
-        cls, table: Table, spelling: dict[str, str], person: Sequence[str], answers: Sequence[str]
+        cls,
+        table: Table,
+        spelling: dict[str, str],
+        person: Sequence[str],
+        answers: Sequence[str] = (),
+        coding: Coding = UNDECLARED.scoring.coding,
     ) -> Source:
         """Read the named columns as text, and those of the answers as categories."""
         labels = [name for name in dict.fromkeys(spelling.values()) if name not in answers]
         cells = table.read(labels, answers)
-        is_header = _further_headers(cells)
+        is_header = further_headers(cells, answers, coding)
         if is_header.any():
             cells.loc[is_header, labels] = ""
-        people, nameless = _people_in(cells[[spelling[name] for name in person]], person)
+        people, nameless = _people_in(table, cells[[spelling[name] for name in person]], person)
         return cls(table, cells, spelling, people, nameless, is_header)
 
     def labels(
-        self, column: str, wanted: Sequence[str] = (), same: Callable[[str], object] = label_key
+        self,
+        column: str,
+        wanted: Sequence[str] = (),
+        same: Callable[[str], object] = label_key,
+        part: Callable[[str], str] = str,
     ) -> Labels:
-        """A column's labels, with those that are `wanted` first, spelled as they are given."""
+        """A column's labels, with those that are `wanted` first, spelled as they are given.
+
+        Any other cell counts by its value label if it has one, and by the `part` of that.
+        """
         name = self.spelling[column]
         which, cells = pd.factorize(self.cells[name])
         spelling = {same(label): label for label in wanted}
         value_labels = self.table.labels.get(name, {})
-        texts = [x if same(x) in spelling else value_labels.get(x, x) for x in map(str, cells)]
+        texts = []
+        for cell in map(str, cells):
+            text = cell if same(cell) in spelling else value_labels.get(cell, cell)
+            texts.append(text if same(text) in spelling else part(text))
         for text in texts:
             if key(text) not in BLANKS:
                 spelling.setdefault(same(text), tidy(text))
@@ -129,16 +173,10 @@ class Source:
                 "Fill it in, or remove the row."
             )
 
-
-def _further_headers(cells: pd.DataFrame) -> Bools:
-    """Qualtrics puts each column's question, and then its import id, under the header."""
-    is_header = np.zeros(len(cells), bool)
-    is_header[:2] = any(str(cell).startswith('{"ImportId"') for cell in cells[1:2].to_numpy().flat)
-    return is_header
-
-# %% ../../nbs/files/sources.ipynb #f2cd75d8
+# %% ../../nbs/files/sources.ipynb #ebcf47c8
 def arms_in(source: Source, column: str, exclude: Sequence[str]) -> pd.Series[str]:
     """Each person's arm. Nobody who is excluded has one."""
+    is_event = key(column) == "redcap_event_name"
     counts = ~source.nameless & ~source.is_excluded(exclude)
-    arms = source.labels(column).by_row()
+    arms = source.labels(column, part=_arm_of_event if is_event else str).by_row()
     return one_for_each_person(pd.Series(arms[counts], source.people[counts], name=column))

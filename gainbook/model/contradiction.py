@@ -16,6 +16,7 @@ from .bank import ItemBank, log_probabilities, used_range
 from .direction import level_posterior, screen_direction
 from .matching import Match
 from .responses import Responses
+from .scoring import keyed_items
 from .screening import LOWEST_REMEDY, lacks_lowest_code, screen_lowest
 from .statistics import Statistics, conditional_derivatives, counts_by_case
 from .steps import Steps
@@ -214,7 +215,7 @@ def _slips_in_the_bank(
         fact = f"The answers contradict the bank. They fit far better if {slip}."
         yield gain, Finding("bank", fact, remedy)
 
-# %% ../../nbs/model/contradiction.ipynb #aa9b2ac9
+# %% ../../nbs/model/contradiction.ipynb #2f4b0c56
 def _reversed_against_the_bank(sample: Responses, betas: Floats) -> Iterator[tuple[float, Finding]]:
     posterior, prior = level_posterior(sample, betas, sd=2.0)
     log_p, _ = log_probabilities(betas, prior.theta)
@@ -237,7 +238,10 @@ def _reversed_against_the_bank(sample: Responses, betas: Floats) -> Iterator[tup
         f"The answers contradict the bank on {listing(items, 50)}. They fit far better if those "
         "count from the other end."
     )
-    remedy = f"Reverse them, with `reverse=` in the scoring. {_CONFIRM_SCORING}"
+    cure = "Reverse them, with `reverse=` in the scoring."
+    if keyed_items(sample.scoring, items):
+        cure = "Check their keys."
+    remedy = f"{cure} {_CONFIRM_SCORING}"
     yield float(gains[decisive].sum()), Finding("direction", fact, remedy, items)
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from ..support.names import with_new_keys
 # %% auto #0
 __all__ = ['UNDECLARED', 'Declaration', 'tag_frame', 'is_tagged', 'still_declared']
 
-# %% ../../nbs/model/frames.ipynb #67d960d2
+# %% ../../nbs/model/frames.ipynb #355468c2
 @dataclass(frozen=True)
 class Declaration:
     """What the user has stated about some scores."""
@@ -30,13 +30,12 @@ class Declaration:
     """The highest score of each item for which one is declared."""
     is_reversed: Mapping[str, bool]
     """For each item that we scored from its codes, whether it was reversed."""
+    are_totals: bool = False
+    """Whether the one item is really the total over a bank's items."""
 
     def renamed(self, new_name: Mapping[str, str]) -> Declaration:
-        return Declaration(
-            self.scoring,
-            with_new_keys(self.highest, new_name),
-            with_new_keys(self.is_reversed, new_name),
-        )
+        highest = with_new_keys(self.highest, new_name)
+        return replace(self, highest=highest, is_reversed=with_new_keys(self.is_reversed, new_name))
 
 
 UNDECLARED = Declaration(Scoring(), {}, {})
@@ -75,4 +74,4 @@ def still_declared(frame: pd.DataFrame, items: Sequence[str], category_counts: I
             declared = then["highest"].get(item)
             if declared is not None and not counts[declared + 1 :].any():
                 highest[item] = declared
-    return Declaration(Scoring(**then["scoring"]), highest, then["is_reversed"])
+    return Declaration(Scoring(**then["scoring"]), highest, then["is_reversed"], then["are_totals"])

@@ -15,15 +15,17 @@ import pandas as pd
 from .bank import ItemBank, check_bank
 from .coding import MISSING_REMEDY, NO_ANSWER
 from .responses import Answers, Responses
+from .scoring import TOTAL
 from .screening import LOWEST_REMEDY, lacks_lowest_code, screen_spacing
-from ..support.arrays import Bools, padded_to
-from ..support.errors import InputError, listing
+from .symmetric import form_log_gamma
+from ..support.arrays import Bools, Ints, padded_to
+from ..support.errors import InputError, counted, listing
 from ..support.findings import Finding, stop_at
 from ..support.names import respelled
 
 # %% auto #0
-__all__ = ['in_bank_spelling', 'left_out_findings', 'ruled_out_categories', 'impossible_scores', 'Match', 'match_bank',
-           'answered_on_bank']
+__all__ = ['in_bank_spelling', 'left_out_findings', 'score_runs', 'ruled_out_categories', 'impossible_scores', 'Match',
+           'match_bank', 'answered_on_bank']
 
 # %% ../../nbs/model/matching.ipynb #791a43f3
 def in_bank_spelling(responses: Responses, bank: ItemBank) -> Responses:
@@ -63,7 +65,7 @@ def left_out_findings(left_out: Mapping[str, Sequence[str]]) -> list[Finding]:
         if items
     ]
 
-# %% ../../nbs/model/matching.ipynb #9dcd6878
+# %% ../../nbs/model/matching.ipynb #d861f6c8
 def _possible(responses: Responses, bank: ItemBank) -> Bools:
     """Item by category, for the scores that occur: whether the bank allows it."""
     width = responses.category_counts.shape[1]
@@ -85,6 +87,13 @@ def _beyond_the_scale(responses: Responses, bank: ItemBank) -> Bools:
     return np.arange(responses.category_counts.shape[1]) > highest[:, None]
 
 
+def score_runs(scores: Ints, last: str) -> str:
+    """Scores for a sentence, with a long run given by its ends."""
+    runs = np.split(scores, np.flatnonzero(np.diff(scores) > 1) + 1)
+    words = [[f"{run[0]} to {run[-1]}"] if len(run) > 2 else run for run in runs]
+    return listing(chain(*words), last=last)
+
+
 def _impossible_score(responses: Responses, possible: Bools, categories: Bools) -> Finding:
     item = int((categories & (responses.category_counts > 0)).any(axis=1).argmax())
     remedy = MISSING_REMEDY
@@ -93,7 +102,7 @@ def _impossible_score(responses: Responses, possible: Bools, categories: Bools) 
     return Finding(
         "impossible score",
         f"{responses.name_first_cell(categories)} is impossible under the bank, which allows "
-        f"{listing(np.flatnonzero(possible[item]))}.",
+        f"{score_runs(np.flatnonzero(possible[item]), last='and')}.",
         f"{remedy} If it is a real answer, the bank needs calibrating on data that include it.",
         items=(responses.items[item],),
     )
@@ -141,7 +150,26 @@ def _unseen_categories(responses: Responses, ruled_out: Bools, rows: Bools) -> F
 
 _MOST_NAMED = 20
 
-# %% ../../nbs/model/matching.ipynb #c04e8575
+# %% ../../nbs/model/matching.ipynb #de3e82f3
+def _as_one_item(responses: Responses, bank: ItemBank) -> tuple[Responses, ItemBank]:
+    """Totals counted from 0, and the item that they answer."""
+    lowest_total = len(bank) * (responses.scoring.lowest or 0)
+    totals = responses.scores.astype(np.int16)
+    given = totals != NO_ANSWER
+    too_low = np.arange(responses.category_counts.shape[1]) < lowest_total
+    if responses.category_counts[:, too_low].any():
+        raise InputError(
+            f"{responses.name_first_cell(too_low[None])} is below {lowest_total}, the lowest total "
+            f"of {counted(len(bank), 'item')} with this lowest code."
+        )
+    totals[given] -= lowest_total
+    highest = {TOTAL: bank.max_score}
+    one_item = ItemBank(
+        (TOTAL,), form_log_gamma(bank), highest=highest, lowest_code=bank.lowest_code
+    )
+    return replace(responses, scores=totals), one_item
+
+# %% ../../nbs/model/matching.ipynb #1367f87f
 @dataclass(frozen=True, eq=False)
 class Match:
     """Responses and a bank on the same items, in the same order."""
@@ -162,6 +190,8 @@ def match_bank(
     scale only marks its row.
     """
     check_bank("bank", bank)
+    if responses.declaration.are_totals:
+        responses, bank = _as_one_item(responses, bank)
     responses = in_bank_spelling(responses, bank)
     left_out = _items_without_parameters(responses, bank)
     without_parameters = set(chain(*left_out.values()))

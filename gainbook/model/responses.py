@@ -21,18 +21,25 @@ from .bank import item_names
 from .coding import NO_ANSWER
 from .frames import UNDECLARED, Declaration, is_tagged, still_declared, tag_frame
 from .pairing import link_people, pairing_doubts, person_title
-from .scoring import Scoring, apply_scoring, declared_highest, reversed_items
+from gainbook.model.scoring import (
+    Scoring,
+    apply_scoring,
+    declared_highest,
+    item_patterns,
+    reversed_items,
+    without_skipped,
+)
 from ..support.arrays import Bools, Ints, as_list, as_slice, distinct, distinct_rows
 from ..support.display import Parts, Shown
 from ..support.errors import InputError, counted, listing, located
 from ..support.findings import Finding
-from ..support.names import select
+from ..support.names import select, with_new_keys
 
 # %% auto #0
 __all__ = ['Answers', 'PRETEST_AND_POSTTEST', 'HoldsResponses', 'ScoreCases', 'Responses', 'count_categories', 'occasion_title',
            'at_occasion', 'score_tables', 'each_occasion', 'stack_occasions', 'score']
 
-# %% ../../nbs/model/responses.ipynb #b6c3b1f5
+# %% ../../nbs/model/responses.ipynb #a53c014a
 class HoldsResponses(ABC):
     """Anything that stands for responses, as the result of `read_answers` does."""
 
@@ -85,6 +92,8 @@ class Responses(Shown):
     occasions: tuple[str, ...] = ("all",)
     declaration: Declaration = UNDECLARED
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    options: Mapping[str, pd.Categorical] = field(default_factory=dict)
+    """For each item with a key, the option that each row chose."""
     arm_column: str | None = None
     has_item_names: bool = True
     from_array: bool = False
@@ -185,6 +194,7 @@ class Responses(Shown):
             person=self.person[rows],
             occasion=self.occasion[rows],
             columns={name: values[rows] for name, values in self.columns.items()},
+            options={item: chosen[rows] for item, chosen in self.options.items()},
         )
 
     def renamed(self, items: Iterable[Hashable]) -> Responses:
@@ -193,7 +203,10 @@ class Responses(Shown):
             return self
         new_name = dict(zip(self.items, names, strict=True))
         declaration = self.declaration.renamed(new_name)
-        return replace(self, items=names, declaration=declaration, has_item_names=True)
+        options = with_new_keys(self.options, new_name)
+        return replace(
+            self, items=names, declaration=declaration, options=options, has_item_names=True
+        )
 
     # For users and messages
 
@@ -270,7 +283,7 @@ def at_occasion(name: str) -> AbstractContextManager[None]:
     title = occasion_title(name)
     return located(title[0].upper() + title[1:])
 
-# %% ../../nbs/model/responses.ipynb #41eff9a1
+# %% ../../nbs/model/responses.ipynb #68662719
 def _as_table(answers: Any) -> pd.DataFrame:
     if isinstance(answers, pd.DataFrame):
         return answers
@@ -288,10 +301,11 @@ def _item_cells(
         if name not in table.columns:
             raise InputError(f"There is no column {name!r}. The columns are {listing(table)}.")
     cells = table.drop(columns=list(columns)) if columns else table
-    if scoring is None or not scoring.items:
+    if scoring is None or not (item_patterns(scoring) or scoring.skip):
         return cells
     names = [str(label) for label in cells.columns]
-    return cells.loc[:, np.isin(names, select(scoring.items, names))]
+    items = without_skipped(select(item_patterns(scoring) or names, names), scoring)
+    return cells.loc[:, np.isin(names, items)]
 
 
 def score_tables(tables: Mapping[str, pd.DataFrame], scoring: Scoring) -> list[Responses]:
@@ -302,7 +316,7 @@ def score_tables(tables: Mapping[str, pd.DataFrame], scoring: Scoring) -> list[R
     scored = []
     for (name, table), items in zip(tables.items(), items_by_table, strict=True):
         with at_occasion(name):
-            scores = apply_scoring(table, items, scoring, reverse)
+            scores, options = apply_scoring(table, items, scoring, reverse)
         is_reversed = {item: item in reverse for item in items}
         responses = Responses(
             scores,
@@ -311,6 +325,7 @@ def score_tables(tables: Mapping[str, pd.DataFrame], scoring: Scoring) -> list[R
             person=np.arange(len(table)),
             occasion=np.zeros(len(table), np.int32),
             declaration=Declaration(scoring, declared_highest(scoring, items), is_reversed),
+            options=options,
             has_item_names=not table.columns.equals(pd.RangeIndex(len(items))),
         )
         scored.append(responses)
@@ -346,7 +361,7 @@ def each_occasion(
             occasions[name] = Responses.of(table)
     return occasions
 
-# %% ../../nbs/model/responses.ipynb #f8a3b635
+# %% ../../nbs/model/responses.ipynb #c64ca122
 def _agreed(
     occasions: Collection[Responses], statements: list[Mapping[str, Any]]
 ) -> dict[str, Any]:
@@ -372,7 +387,12 @@ def _common_declaration(occasions: Collection[Responses]) -> Declaration:
         scoring = Scoring(better=stated.pop() if len(stated) == 1 else None)
     highest = _agreed(occasions, [own.highest for own in declarations])
     is_reversed = _agreed(occasions, [own.is_reversed for own in declarations])
-    return Declaration(scoring, highest, is_reversed)
+    return Declaration(scoring, highest, is_reversed, all(own.are_totals for own in declarations))
+
+
+def _stacked_options(parts: Sequence[Responses], item: str) -> pd.Categorical:
+    chosen = [part.options.get(item, [None] * len(part)) for part in parts]
+    return pd.Categorical(np.concatenate([np.asarray(own, object) for own in chosen]))
 
 
 def stack_occasions(occasions: Mapping[str, Responses]) -> Responses:
@@ -395,11 +415,12 @@ def stack_occasions(occasions: Mapping[str, Responses]) -> Responses:
         occasions=tuple(occasions),
         declaration=_common_declaration(parts),
         columns={x: np.concatenate([part.columns[x] for part in parts]) for x in shared_columns},
+        options={x: _stacked_options(parts, x) for x in chain(*(part.options for part in parts))},
         has_item_names=any(part.has_item_names for part in parts),
         pairing_doubts=pairing_doubts(indexes),
     )
 
-# %% ../../nbs/model/responses.ipynb #d81aa77a
+# %% ../../nbs/model/responses.ipynb #76d7a7bf
 def score(
     answers: pd.DataFrame | ArrayLike,
     *,
@@ -408,6 +429,9 @@ def score(
     reverse: Iterable[Hashable] = (),
     missing: Iterable[object] = (),
     labels: Sequence[str] = (),
+    key: Mapping[Any, Any] | None = None,
+    omitted: str | None = None,
+    not_reached: str | None = None,
 ) -> pd.DataFrame:
     """Turn raw codes into scores that count from 0.
 
@@ -426,6 +450,11 @@ def score(
         Codes that mean no answer.
     labels : list of words
         If answers are typed as words: all of them, from the lowest to the highest.
+    key : dict, optional
+        For multiple choice, each item's right option or options. These score 1, and others 0.
+    omitted, not_reached : {"wrong", "missing"}
+        How an item with a key counts if it is empty: before a person's last answer, and after
+        it. The first is needed if there are such cells. The second is "missing" by default.
 
     Returns
     -------
@@ -446,8 +475,12 @@ def score(
         reverse=[str(item) for item in as_list(reverse)],
         missing=[str(code) for code in as_list(missing)],
         labels=labels,
+        key=key,
+        omitted=omitted,
+        not_reached=not_reached,
     )
     table = _as_table(answers)
-    frame = Responses.of(table, scoring).to_frame()
+    (responses,) = score_tables({"": table}, scoring)
+    frame = responses.to_frame()
     frame.columns = table.columns
     return frame

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import compress
 from numbers import Real
 from typing import Any
 
@@ -14,6 +15,14 @@ import numpy as np
 import pandas as pd
 
 from .coding import MISSING_REMEDY, NO_ANSWER, Coding, check_code, checked_scores
+from gainbook.model.keys import (
+    BLANK_RULES,
+    as_answer_key,
+    check_key_fits,
+    chosen_options,
+    right_or_wrong,
+    score_empty_cells,
+)
 from .pairing import person_title
 from ..support.arrays import Ints, as_list
 from ..support.errors import InputError, check_choice, located
@@ -21,10 +30,13 @@ from ..support.names import key, matches, respelled, select
 from ..support.output import PathLike, write_files
 
 # %% auto #0
-__all__ = ['DIRECTIONS', 'Scoring', 'declared_highest', 'reversed_items', 'apply_scoring']
+__all__ = ['DIRECTIONS', 'TOTAL', 'Scoring', 'item_patterns', 'without_skipped', 'keyed_items', 'declared_highest',
+           'reversed_items', 'apply_scoring']
 
-# %% ../../nbs/model/scoring.ipynb #6933cb1a
+# %% ../../nbs/model/scoring.ipynb #d8981136
 DIRECTIONS = ("higher", "lower")
+TOTAL = "total"  # the name of the one item of a file that holds only total scores
+_FORMAT_1 = {"items", "lowest", "highest", "reverse", "missing", "labels", "better"}
 
 
 def _as_words(name: str, values: object) -> tuple[str, ...]:
@@ -55,8 +67,10 @@ class Scoring:
     ----------
     items : list of str
         The scale's items, by name or by patterns such as ``"phq[0-9]"``.
-    lowest, highest, missing, labels
-        As for `score`.
+    skip : list of str
+        Columns to leave out, though `items` catches them.
+    lowest, highest, missing, labels, key, omitted, not_reached
+        As for `score`. With a key and no `items`, its items are the scale's.
     reverse : list of str
         The items to reverse, by name or by pattern.
     better : {"higher", "lower"}, optional
@@ -79,17 +93,24 @@ class Scoring:
     missing: Sequence[object] = ()
     labels: Sequence[str] = ()
     better: str | None = None
+    skip: Sequence[str] = ()
+    key: Mapping[str, Any] | None = None
+    omitted: str | None = None
+    not_reached: str | None = None
     coding: Coding = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         def store(name: str, value: object) -> None:
             object.__setattr__(self, name, value)  # the class is frozen for everyone else
 
-        for name in ("items", "reverse", "missing", "labels"):
+        for name in ("items", "reverse", "missing", "labels", "skip"):
             store(name, _as_words(name, getattr(self, name)))
-        if self.better is not None:
-            store("better", key(str(self.better)))
-            check_choice("better", self.better, DIRECTIONS)
+        store("key", as_answer_key(self.key))
+        choices = {"better": DIRECTIONS, "omitted": BLANK_RULES, "not_reached": BLANK_RULES}
+        for name, allowed in choices.items():
+            if getattr(self, name) is not None:
+                store(name, key(str(getattr(self, name))))
+                check_choice(name, getattr(self, name), allowed)
         if self.lowest is not None:
             check_code("lowest", self.lowest)
             store("lowest", int(self.lowest))
@@ -114,16 +135,44 @@ class Scoring:
         """The text that `to_toml` writes."""
         import tomli_w
 
-        version = 2 if isinstance(self.highest, Mapping) else 1
-        return tomli_w.dumps({"format": version} | self.entries())
+        entries = self.entries()
+        is_first_format = entries.keys() <= _FORMAT_1 and not isinstance(self.highest, Mapping)
+        return tomli_w.dumps({"format": 1 if is_first_format else 2} | entries)
 
     def to_toml(self, path: PathLike) -> None:
         """Save the scoring, so that `read_scoring` restores it."""
         write_files({path: self.toml().encode()})
 
-# %% ../../nbs/model/scoring.ipynb #1ddab443
+# %% ../../nbs/model/scoring.ipynb #417ee586
+def item_patterns(scoring: Scoring) -> Sequence[str]:
+    """The names or patterns of the scale's items."""
+    return scoring.items or tuple(scoring.key or ())
+
+
+def without_skipped(items: Sequence[str], scoring: Scoring) -> list[str]:
+    """The items, less those that the scoring skips."""
+    with located("Cannot skip"):
+        skipped = select(scoring.skip, items)
+    if len(skipped) == len(items):
+        raise InputError("`skip=` leaves no item.")
+    return [item for item in items if item not in skipped]
+
+
+def keyed_items(scoring: Scoring, items: Sequence[str]) -> dict[str, Sequence[str]]:
+    """The right options of each of these items that has a key."""
+    answer_key = scoring.key or {}
+    by_item = dict(zip(respelled(answer_key, items), answer_key.values(), strict=True))
+    return {item: by_item[item] for item in items if item in by_item}
+
+
 def declared_highest(scoring: Scoring, items: Sequence[str]) -> dict[str, int]:
-    """The highest score that the scoring declares for each item; empty if it declares none."""
+    """The highest score of each item for which the scoring declares one."""
+    keyed = keyed_items(scoring, items)
+    coded = [item for item in items if item not in keyed]
+    return _highest_of_codes(scoring, coded) | dict.fromkeys(keyed, 1)
+
+
+def _highest_of_codes(scoring: Scoring, items: Sequence[str]) -> dict[str, int]:
     coding = scoring.coding
     if not isinstance(scoring.highest, Mapping):
         return {} if coding.highest is None else dict.fromkeys(items, coding.highest_score)
@@ -157,15 +206,43 @@ def _check_own_ranges(table: pd.DataFrame, scores: Ints, highest: list[int], low
         )
 
 
+def _coded_scores(table: pd.DataFrame, items: Sequence[str], scoring: Scoring) -> Ints:
+    scores = checked_scores(table, scoring.coding)
+    if isinstance(scoring.highest, Mapping):
+        highest = list(_highest_of_codes(scoring, items).values())
+        _check_own_ranges(table, scores, highest, scoring.coding.lowest)
+    return scores
+
+
+def _keyed_and_coded_scores(
+    table: pd.DataFrame, items: Sequence[str], scoring: Scoring
+) -> tuple[Ints, dict[str, pd.Categorical]]:
+    answer_key = keyed_items(scoring, items)
+    is_coded = np.array([item not in answer_key for item in items])
+    coded = _coded_scores(table.loc[:, is_coded], list(compress(items, is_coded)), scoring)
+    scores = np.empty(table.shape, coded.dtype, order="F")
+    scores[:, is_coded] = coded
+    empty = np.zeros(table.shape, bool)
+    options = {}
+    for place in np.flatnonzero(~is_coded).tolist():
+        item = items[place]
+        options[item], empty[:, place] = chosen_options(table.iloc[:, place], scoring.coding)
+        scores[:, place] = right_or_wrong(options[item], answer_key[item])
+    check_key_fits(options, answer_key)
+    score_empty_cells(scores, empty, scoring.omitted, scoring.not_reached)
+    return scores, options
+
+
 def apply_scoring(
     table: pd.DataFrame, items: Sequence[str], scoring: Scoring, reverse: Collection[str]
-) -> Ints:
-    """The scores of a table whose columns are `items`, with those in `reverse` turned round."""
-    scores = checked_scores(table, scoring.coding)
+) -> tuple[Ints, dict[str, pd.Categorical]]:
+    """The scores of a table whose columns are `items`; and the options chosen on keyed items."""
+    if scoring.key:
+        scores, options = _keyed_and_coded_scores(table, items, scoring)
+    else:
+        scores, options = _coded_scores(table, items, scoring), {}
     highest = declared_highest(scoring, items)
-    if isinstance(scoring.highest, Mapping):
-        _check_own_ranges(table, scores, list(highest.values()), scoring.coding.lowest)
     for item, column in zip(items, scores.T, strict=True):
         if item in reverse:
             np.subtract(highest[item], column, out=column, where=column != NO_ANSWER)
-    return scores
+    return scores, options

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TRUST_CODES', 'EVIDENCE', 'LOWEST_REMEDY', 'trusted_codes', 'lacks_lowest_code', 'screen_lowest', 'screen_spacing',
-           'screen_highest', 'screen_items', 'screen_codes']
+           'screen_highest', 'screen_items', 'screen_unchosen_keys', 'screen_codes']
 
 # %% ../../nbs/model/screening.ipynb #39e40f69
 from collections.abc import Iterable
@@ -15,6 +15,7 @@ import numpy as np
 from .bank import ItemBank
 from .coding import MISSING_REMEDY
 from .responses import Responses
+from .scoring import keyed_items
 from .symmetric import log_gammas
 from ..support.arrays import Bools, Floats, Ints, as_list, evenly_spaced, first_and_last
 from ..support.errors import check_choice, listing
@@ -180,7 +181,19 @@ def screen_items(responses: Responses) -> list[Finding]:
         for column in compress(responses.items, columns)
     ]
 
-# %% ../../nbs/model/screening.ipynb #91130fe9
+# %% ../../nbs/model/screening.ipynb #ccc06483
+def screen_unchosen_keys(responses: Responses) -> list[Finding]:
+    """Find keys that none of many people chose. Such an item would be left out as constant."""
+    keyed = keyed_items(responses.scoring, responses.items)
+    by_item = zip(responses.items, responses.category_counts, strict=True)
+    items = tuple(x for x, counts in by_item if x in keyed and counts[0] == counts.sum() >= 30)
+    if not items:
+        return []
+    fact = f"The key is probably wrong for {listing(items, 50)}: nobody chose it."
+    remedy = "Correct the key. If it is right, confirm it with `trust=['direction']`."
+    return [Finding("direction", fact, remedy, items)]
+
+
 def screen_codes(responses: Responses) -> list[Finding]:
     """All signs of wrong coding that show without item parameters."""
     return [
@@ -188,4 +201,5 @@ def screen_codes(responses: Responses) -> list[Finding]:
         *screen_lowest(responses),
         *screen_items(responses),
         *screen_highest(responses),
+        *screen_unchosen_keys(responses),
     ]

@@ -30,7 +30,7 @@ from ..support.display import formatted
 from ..support.errors import person_name
 from ..support.findings import as_notes
 
-# %% ../../nbs/report/change_page.ipynb #5f67e078
+# %% ../../nbs/report/change_page.ipynb #5d525275
 _HEADINGS = {
     "pre_score": "before",
     "post_score": "after",
@@ -76,7 +76,7 @@ def _checks(study: Study) -> tuple[str, list[Check]]:
     if study.forms != "fixed":
         return "The checks were not run. They suit only forms that were fixed beforehand.", []
     if len(rows) < 30:
-        return "The checks were not run. They need 30 rows of answers.", []
+        return "The checks were not run. They need 30 rows of answers to single items.", []
     calibration = study.calibration
     basis = f"On {len(rows):,} rows of answers, from all occasions."
     if len(rows) > _CHECKED_ROWS:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['MARKS', 'plot_change', 'plot_intervals', 'change_reach', 'plot_means', 'comparisons_of']
 
-# %% ../../nbs/report/changes.ipynb #9f1a8c6f
+# %% ../../nbs/report/changes.ipynb #7c035198
 # One for each Verdict that is drawn.
 MARKS = [("^", "#0b5394"), ("v", "#b45309"), ("o", "#6b7280"), ("x", "#111827")]
 _MOST_SCORES = 130  # along each side of the map
@@ -116,7 +116,7 @@ def plot_change(result: Assessment, ax: Axes | None = None) -> Axes:
             axis.set_major_locator(MaxNLocator(integer=True))
     else:
         drawn = assessed
-        theta, _ = row_estimates(result.study.responses, result.bank, "wle")
+        theta, _ = row_estimates(result.study.responses, result.study.bank, "wle")
         x, y = (theta[rows].round(1) for rows in result.rows)
         ax.set(xlabel="pretest level", ylabel="posttest level")
         ax.axline((0, 0), slope=1, color="0.7", linewidth=0.8)

@@ -31,7 +31,7 @@ from .results import Assessment, Waves
 from ..support.arrays import Seed, as_generator
 from ..support.errors import InputError, check_choice, counted, located
 
-# %% ../../nbs/study/assess.ipynb #c0d455e8
+# %% ../../nbs/study/assess.ipynb #3e5e2ea4
 def _stacked(tables: Mapping[Any, Answers], better: str | None) -> Responses:
     """Each occasion's table, as one set of responses."""
     occasions = each_occasion(tables)
@@ -217,4 +217,4 @@ def assess_waves(
         with located(f"From {names[earlier]} to {names[later]}"):
             comparison = compare_occasions(study, earlier, later, settled)
         comparisons[names[earlier], names[later]] = comparison
-    return Waves(comparisons, study.bank, study.findings)
+    return Waves(comparisons, study.form, study.findings)

@@ -19,7 +19,7 @@ from ..support.arrays import Ints
 from ..support.errors import InputError
 from ..support.findings import Finding
 
-# %% ../../nbs/study/extras.ipynb #d6ad582a
+# %% ../../nbs/study/extras.ipynb #e465b391
 EXTRAS = ("fuzzy", "room", "classical", "common")
 
 
@@ -57,7 +57,10 @@ def classical_columns(
     complete = responses.answer_counts == len(study.bank)
     pretests = responses.scores[pre_rows[complete[pre_rows]]]
     totals = pretests.sum(axis=1)
-    if len(pretests) < 10 or len(study.bank) < 2 or not np.ptp(totals):
+    if reliability is None and len(study.bank) < 2:
+        fact = "The reliable change index is not given: one score has no Cronbach's alpha."
+        return z, Finding("no reliable change", fact, "Give the scale's with `reliability=`.")
+    if len(pretests) < 10 or not np.ptp(totals):
         if reliability is not None or cutoff is not None:
             raise InputError(
                 "The reliable change index needs at least ten complete pretests that differ. "

@@ -24,15 +24,15 @@ from ..model.coding import NO_ANSWER
 from ..model.contradiction import hold_against, too_many_ruled_out
 from ..model.groupings import by_occasion
 from ..model.matching import Match, match_bank
-from ..model.responses import Responses, at_occasion
+from ..model.responses import Responses, at_occasion, occasion_title
 from ..model.screening import lacks_lowest_code, screen_lowest
 from ..model.symmetric import log_gammas
-from .notes import calibration_findings, forms_findings
+from .notes import calibration_findings, forms_findings, items_finding
 from ..support.arrays import Bools, Floats, Ints
 from ..support.errors import InputError, check_choice, counted, listing, person_name
 from ..support.findings import Finding, stop_at
 
-# %% ../../nbs/study/occasions.ipynb #5ffa16fb
+# %% ../../nbs/study/occasions.ipynb #2eb53631
 FORMS = ("fixed", "adaptive")
 
 
@@ -43,6 +43,9 @@ class Study:
     responses: Responses
     """A row with an answer that the bank rules out is blank here."""
     bank: ItemBank
+    """Item for item as in the responses. For totals, it has their one item."""
+    form: ItemBank
+    """The items as the user knows them."""
     raw_scores: Floats
     """Each row's raw score as it was given; nan if it has no answers."""
     ruled_out: Bools
@@ -66,7 +69,7 @@ class Study:
         )
         return ScorePairs(pre, post)
 
-# %% ../../nbs/study/occasions.ipynb #e2ae67ce
+# %% ../../nbs/study/occasions.ipynb #2ae485fe
 def _check_everyone_is_named(responses: Responses) -> None:
     people = responses.people
     parts = [people.get_level_values(level).isna() for level in range(people.nlevels)]
@@ -82,19 +85,25 @@ def _check_everyone_is_named(responses: Responses) -> None:
 def _check_nobody_repeats(responses: Responses) -> None:
     people = responses.people
     ids_differ = len(set(people.tolist())) == len(people)  # for text, quicker than is_unique
+    faults = []
     for name, rows in zip(responses.occasions, by_occasion(responses).members(), strict=True):
         present = responses.person[rows]
         if ids_differ and np.bincount(present).max(initial=0) <= 1:
             continue
         ids = people[present]
         repeated = listing(map(person_name, ids[ids.duplicated()].unique()), 50)
-        with at_occasion(name):
-            raise InputError(
-                f"There is more than one row for {people.name or 'person'} {repeated}. "
-                "Decide which row is right, and remove the others."
-            )
+        title = occasion_title(name)
+        faults.append(
+            f"{title[0].upper()}{title[1:]}: There is more than one row for "
+            f"{people.name or 'person'} {repeated}."
+        )
+    if faults:
+        raise InputError(
+            f"{' '.join(faults)} Decide which row is right and remove the others, or leave these "
+            "people out with `exclude=`."
+        )
 
-# %% ../../nbs/study/occasions.ipynb #0fdb4e68
+# %% ../../nbs/study/occasions.ipynb #eb5bf1f9
 _FEWEST_PEOPLE = 5
 
 
@@ -104,7 +113,8 @@ def _check_occasions_share_items(occasions: list[Responses]) -> None:
         raise InputError(
             f"The occasions share no item name: one has {listing(answered[0], 3)}, and "
             f"another {listing(answered[1], 3)}. Give the same item the same name each "
-            "time, or give a bank that holds all the forms."
+            "time, pair them in order with `answers.by_position()`, or give a bank that holds all "
+            "the forms."
         )
 
 
@@ -149,7 +159,7 @@ def _screen_each_occasion(
             with at_occasion(name):
                 stop_at(screen_lowest(on_bank, match.bank), trust)
 
-# %% ../../nbs/study/occasions.ipynb #e2537a56
+# %% ../../nbs/study/occasions.ipynb #8a086129
 def _without_ruled_out(match: Match) -> Match:
     """The match, with each row that the bank rules out made blank."""
     if not match.ruled_out.any():
@@ -186,13 +196,22 @@ def prepare_study(
     drift = None
     if fit is not None and fit.method == "cml":
         drift = dif_tests(match.responses, match.bank, by_occasion(responses))
+    form = bank if responses.declaration.are_totals else match.bank
     findings = [
-        Finding("items used", f"Items: {listing(match.bank.items, 40)}.", items=match.bank.items),
+        items_finding(form, responses.declaration.are_totals),
         *forms_findings(forms),
         *(calibration_findings(fit, drift, len(occasions)) if fit else match.findings),
     ]
     given = as_given.responses
     raw_scores = np.where(given.answer_counts > 0, given.raw_scores, np.nan)
     return Study(
-        match.responses, match.bank, raw_scores, match.ruled_out, forms, fit, drift, (*findings,)
+        responses=match.responses,
+        bank=match.bank,
+        form=form,
+        raw_scores=raw_scores,
+        ruled_out=match.ruled_out,
+        forms=forms,
+        calibration=fit,
+        drift=drift,
+        findings=tuple(findings),
     )

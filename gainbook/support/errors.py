@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['InputError', 'located', 'listing', 'counted', 'person_name', 'check_count', 'check_type', 'check_choice', 'refusal']
 
-# %% ../../nbs/support/errors.ipynb #c8b9a7b8
+# %% ../../nbs/support/errors.ipynb #91b04626
 import textwrap
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager

@@ -15,7 +15,7 @@ from typing import Any
 from .cells import as_number
 from .errors import InputError, listing
 
-# %% ../../nbs/support/names.ipynb #b082c1ea
+# %% ../../nbs/support/names.ipynb #25765eba
 def tidy(text: str) -> str:
     """Text without spaces at its ends, and with accents in one encoding."""
     return unicodedata.normalize("NFC", text.strip())
@@ -28,10 +28,14 @@ def key(name: str) -> str:
 
 def respelled(names: Iterable[str], among: Sequence[str]) -> list[str]:
     """The entry that each name means: itself, or the only one that differs in case alone."""
-    exact, alike = set(among), dict[str, str | None]()
-    for entry in among:
-        alike[key(entry)] = None if key(entry) in alike else entry
-    return [name if name in exact else alike.get(key(name)) or tidy(name) for name in names]
+    names = list(names)
+    exact = set(among)
+    if exact.issuperset(names):
+        return names
+    only_entry: dict[str, str | None] = {}
+    for entry in exact:
+        only_entry[key(entry)] = None if key(entry) in only_entry else entry
+    return [name if name in exact else only_entry.get(key(name)) or tidy(name) for name in names]
 
 
 def with_new_keys(by_name: Mapping[str, Any], new_name: Mapping[str, str]) -> dict[str, Any]:
@@ -39,17 +43,24 @@ def with_new_keys(by_name: Mapping[str, Any], new_name: Mapping[str, str]) -> di
     return {new_name[name]: value for name, value in by_name.items() if name in new_name}
 
 
+def _fits(name: str, pattern: str) -> bool:
+    # Brackets may be a choice of characters, or part of the name, as in LimeSurvey's PHQ[SQ001].
+    with_plain_brackets = pattern.replace("[", "[[]")
+    return name == pattern or fnmatchcase(name, pattern) or fnmatchcase(name, with_plain_brackets)
+
+
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Whether a name is one of the patterns, or fits one, as `cesd07` fits `cesd[0-9]*`."""
     own = key(name)
-    return bool(own) and any(own == (p := key(x)) or fnmatchcase(own, p) for x in patterns)
+    return bool(own) and any(_fits(own, key(pattern)) for pattern in patterns)
 
 
 def select(patterns: Sequence[str], names: Sequence[str]) -> list[str]:
     """The names that match any of the patterns, in their own order."""
-    chosen, known = set[str](), set(names)
+    known = set(names)
+    chosen = set()
     for pattern, exact in zip(patterns, respelled(patterns, names), strict=True):
-        found = [exact] if exact in known else [n for n in names if matches(n, [pattern])]
+        found = [exact] if exact in known else [name for name in names if matches(name, [pattern])]
         if not found:
             raise InputError(f"No item matches {pattern!r}. The choices are {listing(names, 30)}.")
         chosen.update(found)
@@ -58,10 +69,10 @@ def select(patterns: Sequence[str], names: Sequence[str]) -> list[str]:
 
 def natural_order(name: str) -> list[tuple[int, str]]:
     """A key that sorts q9 before q10."""
-    return [
-        (len(x.lstrip("0")), x.lstrip("0")) if x.isdecimal() else (0, x)
-        for x in re.split(r"(\d+)", key(name))
-    ]
+    pieces = re.split(r"(\d+)", key(name))
+    without_zeros = [piece.lstrip("0") for piece in pieces]
+    # Of two numbers, the one with more digits is the larger.
+    return [(len(piece), piece) if piece.isdecimal() else (0, piece) for piece in without_zeros]
 
 
 def label_key(label: str) -> str | float:
