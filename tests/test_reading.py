@@ -188,6 +188,13 @@ def test_a_scoring_in_format_2_opens_for_good():
     scoring = gb.read_scoring("scale.toml")
     assert scoring == gb.Scoring(lowest=1, highest={"essay": 5, "mc*": 2})
     assert scoring.toml() == Path("scale.toml").read_text()
+    Path("test.toml").write_text(
+        'format = 2\nskip = ["note"]\nomitted = "wrong"\nnot_reached = "missing"\n'
+        'key = { mc1 = ["B"], mc2 = ["A", "D"] }\n'
+    )
+    assert gb.read_scoring("test.toml") == gb.Scoring(
+        skip="note", key={"mc1": "B", "mc2": ["A", "D"]}, omitted="wrong", not_reached="missing"
+    )
 
 
 @pytest.mark.parametrize("total", ["q_total", "qSum", "Q mean"])
