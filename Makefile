@@ -3,13 +3,16 @@ BIN := $(CURDIR)/.venv/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test notebook reproduce lint docs export refresh bench install-check
+.PHONY: demo test validate notebook reproduce lint docs export refresh bench install-check
 
 demo: .venv/.run
 	@"$(BIN)/gainbook" demo
 
 test: .venv/.dev
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --maxprocesses 8
+
+validate: .venv/.dev
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" validation --numprocesses auto --maxprocesses 8 -rP
 
 notebook: .venv/.dev
 	$(INSTALL) ".[dev]" jupyterlab

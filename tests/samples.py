@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
+from scipy.special import expit
 
 import gainbook as gb
 
@@ -26,6 +27,18 @@ def alike(count, thresholds):
 def all_pairs(pre, post):
     possible = [np.flatnonzero(gb.score_distribution(form, 0.0)) for form in (pre, post)]
     return np.array(np.meshgrid(*possible, indexing="ij")).reshape(2, -1)
+
+
+def adaptive_answers(difficulty, theta, length, rng):
+    nodes, rows = np.linspace(-5, 5, 41), np.arange(len(theta))
+    posterior = np.tile(np.exp(-(nodes**2) / 2), (len(theta), 1))
+    answers = np.full((len(theta), len(difficulty)), np.nan)
+    for _ in range(length):
+        distance = abs(difficulty - (posterior @ nodes / posterior.sum(axis=1))[:, None])
+        item = np.where(np.isnan(answers), distance, np.inf).argmin(axis=1)
+        answers[rows, item] = x = rng.random(len(theta)) < expit(theta - difficulty[item])
+        posterior *= expit((2 * x - 1)[:, None] * (nodes - difficulty[item, None]))
+    return answers
 
 
 _beta = st.integers(-300, 300).map(lambda n: n / 100)

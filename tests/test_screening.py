@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import B, alike, people, rasch
-from scipy.special import expit
+from samples import B, adaptive_answers, alike, people, rasch
 
 import gainbook as gb
 
@@ -109,18 +108,6 @@ def test_reversed_items_are_named(turned, known):
     )  # too few for a correlation, but not for a bank
     with pytest.raises(gb.InputError, match="contradict the bank"):
         gb.assess_change(*few, bank)
-
-
-def adaptive_answers(difficulty, theta, length, rng):
-    nodes, rows = np.linspace(-5, 5, 41), np.arange(len(theta))
-    posterior = np.tile(np.exp(-(nodes**2) / 2), (len(theta), 1))
-    answers = np.full((len(theta), len(difficulty)), np.nan)
-    for _ in range(length):
-        distance = abs(difficulty - (posterior @ nodes / posterior.sum(axis=1))[:, None])
-        item = np.where(np.isnan(answers), distance, np.inf).argmin(axis=1)
-        answers[rows, item] = x = rng.random(len(theta)) < expit(theta - difficulty[item])
-        posterior *= expit((2 * x - 1)[:, None] * (nodes - difficulty[item, None]))
-    return answers
 
 
 @pytest.mark.parametrize("count", [100, 8000])
