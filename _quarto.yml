@@ -24,6 +24,7 @@ website:
           - model/bank.ipynb
           - model/symmetric.ipynb
           - model/persons.ipynb
+          - study/conversion.ipynb
       - section: 2. Did this person change?
         contents:
           - change/reliability.ipynb
@@ -56,6 +57,7 @@ website:
           - calibration/assignment.ipynb
       - section: 5. Does the model hold?
         contents:
+          - calibration/item_analysis.ipynb
           - calibration/invariance.ipynb
           - calibration/residuals.ipynb
           - calibration/dependence.ipynb

@@ -5,6 +5,7 @@ from importlib.metadata import version as _installed_version
 from .calibration.calibrate import calibrate
 from .calibration.dependence import residual_correlations
 from .calibration.invariance import AndersenTest, andersen_test, item_differences
+from .calibration.item_analysis import distractors, item_statistics
 from .calibration.residuals import item_fit
 from .calibration.result import Calibration
 from .change.classical import classical_change
@@ -48,6 +49,7 @@ from .report.table_page import table_report
 from .report.pages import Report
 from .report.table_plots import plot_power, plot_significance
 from .study.assess import assess_change, assess_waves
+from .study.conversion import conversion_tables
 from .study.results import Assessment, Waves
 from .support.errors import InputError
 from .support.findings import Finding
@@ -82,9 +84,11 @@ __all__ = [
     "choose_posttest",
     "classical_change",
     "compare_designs",
+    "conversion_tables",
     "design_report",
     "detectable_change",
     "diagnose_design",
+    "distractors",
     "efficiency",
     "fischer_bank",
     "fischer_forms",
@@ -95,6 +99,7 @@ __all__ = [
     "information_curve",
     "item_differences",
     "item_fit",
+    "item_statistics",
     "nhanes_phq9",
     "optimize_design",
     "person_estimates",
