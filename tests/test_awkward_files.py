@@ -347,3 +347,10 @@ def test_omitted_and_not_reached(rules, scores):
     assert gb.score(answers, key=key, **rules).fillna(-1).iloc[0].tolist() == scores
     with pytest.raises(gb.InputError, match="omitted='wrong'"):
         gb.score(answers, key=key)
+
+
+def test_an_order_against_that_of_time_is_followed_and_pointed_out():
+    backward = LONG.replace("--pre pre --post post", "--pre post --post pre")
+    assert counts(judged(f"clean.csv {backward}"))["worsened"] == 19
+    assert "not that of time" in run(f"change clean.csv {backward}").stderr
+    assert "not that of time" not in run(f"change clean.csv {LONG}").stderr

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['blaker_p', 'blaker_limits']
 
-# %% ../../nbs/change/blaker.ipynb #03d2083e
+# %% ../../nbs/change/blaker.ipynb #0965806e
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from .tails import tail_limits
 from ..support.arrays import Bools, Floats, Ints
 from ..support.roots import find_roots
 
-# %% ../../nbs/change/blaker.ipynb #3119521b
+# %% ../../nbs/change/blaker.ipynb #65809ffd
 _SMALLEST_TAIL = 1e-308  # stands in for a tail of 0, so that it has a logarithm
 _NEGLIGIBLE_TAIL = 1e-290  # too near that floor for the search for its jump to be trusted
 
@@ -61,8 +61,8 @@ def _largest_opposite_tail(p: Floats, zero: int) -> tuple[Ints, Floats]:
 def _upward_p(splits: Splits, null: float) -> Floats:
     """The monotone p-value against a larger eta; 1 once the upper tail is the larger."""
     p = splits.probabilities(null)
-    observed = p[:, splits.zero :].sum(axis=1)
-    width, opposite = _largest_opposite_tail(p, splits.zero)
+    observed = p[:, splits.observed_column :].sum(axis=1)
+    width, opposite = _largest_opposite_tail(p, splits.observed_column)
     p_value: Floats = observed + opposite
 
     # With no opposite tail there has been no jump yet. With G of a half, the p-value is 1.
@@ -84,7 +84,7 @@ def blaker_p(splits: Splits, null: float) -> tuple[Floats, Bools]:
     down = _upward_p(splits.mirrored(), -null)
     return np.minimum(up, down), up < down
 
-# %% ../../nbs/change/blaker.ipynb #fe295a31
+# %% ../../nbs/change/blaker.ipynb #96665802
 _FIRST_STEP = 1e-3  # logits from Clopper-Pearson's limit; the search must start inside it
 
 
@@ -101,7 +101,7 @@ def _blaker_low(splits: Splits, alpha: float) -> Floats:
     low: Floats = np.fmax(roots, -np.inf)  # a single split has the root nan, and no limit
     (pair,) = np.isfinite(low).nonzero()
     clopper_pearson = low[pair]
-    width, _ = _largest_opposite_tail(splits.weights(clopper_pearson, pair), splits.zero)
+    width, _ = _largest_opposite_tail(splits.weights(clopper_pearson, pair), splits.observed_column)
 
     def equations(eta: Floats, rows: Ints) -> tuple[Floats, Floats]:
         tails = _tails(splits, eta, pair[rows], width[rows])

@@ -23,10 +23,14 @@ from ..support.errors import InputError
 __all__ = ['Splits', 'informative', 'Scores', 'ByTotal', 'ScorePairs', 'form_gammas', 'broadcast_columns', 'shared_index',
            'score_pairs', 'sample_pairs', 'with_series_index']
 
-# %% ../../nbs/change/conditional.ipynb #a2a036c0
+# %% ../../nbs/change/conditional.ipynb #ad9a017f
 @dataclass(frozen=True, eq=False)
 class Splits:
-    """The conditional distribution (4.7) for a batch of score pairs."""
+    """Fischer's conditional distribution (4.7), for a batch of score pairs.
+
+    A split divides a person's total r1 + r2 between the occasions, as r1 - d and r2 + d. Its
+    weight is gamma1(r1 - d) gamma2(r2 + d) exp(eta d), and the observed one has d = 0.
+    """
 
     d: Floats
     """Consecutive whole numbers around 0: posttest score minus the observed one."""
@@ -37,16 +41,16 @@ class Splits:
         return len(self.log_weights)
 
     @property
-    def zero(self) -> int:
+    def observed_column(self) -> int:
         """The column of the observed split."""
         return int(-self.d[0])
 
     @property
-    def room(self) -> tuple[Bools, Bools]:
+    def support_continues(self) -> tuple[Bools, Bools]:
         """Whether the support goes on below the observed split, and whether above."""
         possible = self.log_weights > -np.inf
-        below = possible[:, : self.zero].any(axis=1)
-        above = possible[:, self.zero + 1 :].any(axis=1)
+        below = possible[:, : self.observed_column].any(axis=1)
+        above = possible[:, self.observed_column + 1 :].any(axis=1)
         return np.asarray(below), np.asarray(above)
 
     def weights(self, eta: Floats, rows: Ints) -> Floats:

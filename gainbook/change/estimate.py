@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ESTIMATE', 'TIE', 'Balance', 'first_guess', 'solve']
 
-# %% ../../nbs/change/estimate.ipynb #b87efed9
+# %% ../../nbs/change/estimate.ipynb #bfb4fddc
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -15,21 +15,25 @@ from .conditional import Splits
 from ..support.arrays import Floats, Ints
 from ..support.roots import find_roots
 
-# %% ../../nbs/change/estimate.ipynb #06b57699
+# %% ../../nbs/change/estimate.ipynb #b13f71e2
 class Balance(NamedTuple):
-    """An equation in eta: the upper side of the observed split weighs `odds` times the lower."""
+    """An equation in eta: the upper side of the observed split weighs `odds` times the lower.
 
-    power: int
-    """The exponent m: 1 for the estimate, and 0 for a confidence limit."""
-    u: Floats | float
+    A side weighs the sum of |d|^m P(d) over its splits. With m = 1 and even odds, this is the
+    likelihood equation E[d] = 0. With m = 0, it sets a tail to a given probability.
+    """
+
+    exponent: int
+    """m: 1 for the conditional maximum likelihood estimate, and 0 for a confidence limit."""
+    share_below: Floats | float
     """The share of the observed split that lies on the lower side."""
     odds: float
 
 
-ESTIMATE = Balance(power=1, u=0.5, odds=1.0)
+ESTIMATE = Balance(exponent=1, share_below=0.5, odds=1.0)
 TIE = 1e-11  # probabilities this close, relatively, count as equal
 
-# %% ../../nbs/change/estimate.ipynb #f2c71b59
+# %% ../../nbs/change/estimate.ipynb #aec9b005
 # Three weights can be far from a normal curve, so the guess keeps its sd between 0.5 and 10.
 _LEAST_CURVATURE = 0.01
 _MOST_CURVATURE = 4.0
@@ -37,7 +41,7 @@ _MOST_CURVATURE = 4.0
 
 def first_guess(splits: Splits, balance: Balance) -> Floats:
     """The root under a normal approximation."""
-    near = splits.log_weights[:, splits.zero - 1 : splits.zero + 2]
+    near = splits.log_weights[:, splits.observed_column - 1 : splits.observed_column + 2]
     slopes = near[:, 1:] - near[:, :-1]
     known = np.isfinite(slopes)  # a neighbour outside the support gives no slope
     slope_below, slope_above = np.where(known, slopes, 0).T
@@ -47,12 +51,12 @@ def first_guess(splits: Splits, balance: Balance) -> Floats:
     curvature = np.minimum(np.maximum(curvature, _LEAST_CURVATURE), _MOST_CURVATURE)
     curvature = np.where(known.all(axis=1), curvature, 1)
 
-    continuity_correction = (balance.u - 0.5) * curvature
+    continuity_correction = (balance.share_below - 0.5) * curvature
     z = NormalDist().inv_cdf(balance.odds / (1 + balance.odds))
     guess: Floats = -mean_slope + continuity_correction + z * np.sqrt(curvature)
     return guess
 
-# %% ../../nbs/change/estimate.ipynb #67265de7
+# %% ../../nbs/change/estimate.ipynb #667d3388
 _LOWER, _UPPER = 0, 1  # the two sides of the observed split, as an axis of an array
 
 
@@ -60,15 +64,15 @@ def _observed_shares(balances: tuple[Balance, ...], count: int) -> Floats:
     """How much of the observed split weighs on each side: balance by pair by side."""
     shares = np.zeros((len(balances), count, 2))
     for share, balance in zip(shares, balances, strict=True):
-        if balance.power == 0:  # otherwise its weight is multiplied by d = 0
-            share[:, _LOWER] = balance.u
-            share[:, _UPPER] = 1 - balance.u
+        if balance.exponent == 0:  # otherwise its weight is multiplied by d = 0
+            share[:, _LOWER] = balance.share_below
+            share[:, _UPPER] = 1 - balance.share_below
     return shares
 
 
 def _roots_at_edges(splits: Splits, shares: Floats, odds: Floats) -> Floats:
     """Balance by pair: -inf, inf or nan where there is no finite root, and 0 where there is."""
-    room_below, room_above = splits.room
+    room_below, room_above = splits.support_continues
     # Far out at an edge, the observed split has all the weight, and its shares alone decide.
     upper = shares[..., _UPPER]
     needed = odds[:, None] * shares[..., _LOWER]
@@ -78,7 +82,7 @@ def _roots_at_edges(splits: Splits, shares: Floats, odds: Floats) -> Floats:
     roots[:, ~(room_below | room_above)] = np.nan
     return roots
 
-# %% ../../nbs/change/estimate.ipynb #c2c73f59
+# %% ../../nbs/change/estimate.ipynb #72d2e6d8
 def _powers_by_side(d: Floats) -> Floats:
     """A row for each d: |d| to the powers 0 to 3 if d < 0, and then the same if d > 0."""
     on_side = np.array([d < 0, d > 0])
@@ -104,7 +108,7 @@ def solve(splits: Splits, *balances: Balance) -> Floats:
     which, pair = np.isfinite(roots).nonzero()
     observed_share = shares[which, pair]
     log_odds = np.log(odds)[which]
-    is_estimate = np.array([balance.power == 1 for balance in balances])[which, None, None]
+    is_estimate = np.array([balance.exponent == 1 for balance in balances])[which, None, None]
     powers = _powers_by_side(splits.d)
 
     def equations(eta: Floats, rows: Ints) -> tuple[Floats, Floats]:
@@ -112,7 +116,7 @@ def solve(splits: Splits, *balances: Balance) -> Floats:
         moments = (weights @ powers).reshape(-1, 2, 4)  # root by side by power
         # Keep the powers m, m + 1 and m + 2.
         moments = np.where(is_estimate[rows], moments[..., 1:], moments[..., :3])
-        mass = moments[..., 0] + observed_share[rows] * weights[:, splits.zero, None]
+        mass = moments[..., 0] + observed_share[rows] * weights[:, splits.observed_column, None]
         mean = moments[..., 1] / mass
         variance = moments[..., 2] / mass - mean**2
 
@@ -122,5 +126,6 @@ def solve(splits: Splits, *balances: Balance) -> Floats:
         return value, _halley_step(value, slope, curvature)
 
     guesses = np.array([first_guess(splits, balance) for balance in balances])
+    # The last step is still taken. It triples the correct digits, from 4 to about 12.
     roots[which, pair] = find_roots(equations, guesses[which, pair], tolerance=1e-4)
     return roots

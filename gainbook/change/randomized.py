@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['unbiased_p', 'unbiased_limits']
 
-# %% ../../nbs/change/randomized.ipynb #5a71979a
+# %% ../../nbs/change/randomized.ipynb #cedf4be3
 import numpy as np
 
 from .conditional import Splits
@@ -47,7 +47,7 @@ def _balanced_tails(d: Floats, p: Floats, u: Floats) -> tuple[Floats, Floats]:
     slope = np.vecdot(q, rejected - p_value[:, None] * p) / arm
     return p_value, slope
 
-# %% ../../nbs/change/randomized.ipynb #36571d64
+# %% ../../nbs/change/randomized.ipynb #f9043411
 # Far from the estimate the mode has nearly all the probability, and the p-value depends on
 # the ratios among the rest. So the runner-up must not underflow, as it would near exp(-708).
 _NEAR_UNDERFLOW = 1e-280
@@ -82,17 +82,17 @@ def unbiased_p(splits: Splits, null: float, u: Floats) -> tuple[Floats, Bools]:
     above, below = _side_of_mean(splits.d, p)
     at_mean = ~above & ~below
 
-    p_value = 1 - p[:, splits.zero] * abs(2 * u - 1)  # stands for those at the mean
+    p_value = 1 - p[:, splits.observed_column] * abs(2 * u - 1)  # stands for those at the mean
     p_value[above], _ = _balanced_tails(splits.d, p[above], u[above])
     p_value[below], _ = _balanced_tails(splits.mirrored().d, p[below, ::-1], 1 - u[below])
     upward = above | (at_mean & (u > 0.5))
     return np.minimum(p_value, 1), upward
 
-# %% ../../nbs/change/randomized.ipynb #c350c688
+# %% ../../nbs/change/randomized.ipynb #e79def11
 def _low_at_edges(splits: Splits, alpha: float, u: Floats) -> Floats:
     """The lower limit where it is -inf or inf, as in Table 7, and 0 where it is finite."""
-    room_below, room_above = splits.room
-    splits_below = (splits.log_weights[:, : splits.zero] > -np.inf).sum(axis=1)
+    room_below, room_above = splits.support_continues
+    splits_below = (splits.log_weights[:, : splits.observed_column] > -np.inf).sum(axis=1)
     is_second_lowest = splits_below == 1
     is_highest = room_below & ~room_above
     # The p-value of the second lowest split starts from 1 - u. That of the highest ends there.
@@ -117,7 +117,7 @@ def _unbiased_low(splits: Splits, alpha: float, u: Floats) -> Floats:
         rising = p @ splits.d < 0
         return np.where(rising, log_ratio, 1.0), np.where(rising, newton_step, np.nan)
 
-    equal_tailed = Balance(power=0, u=u, odds=alpha / (2 - alpha))
+    equal_tailed = Balance(exponent=0, share_below=u, odds=alpha / (2 - alpha))
     start = first_guess(splits, equal_tailed)
     low[pair] = find_roots(equations, start[pair], tolerance=1e-10)
     return low

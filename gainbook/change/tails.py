@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['from_tails', 'tail_p', 'shared_tail_p', 'tail_limits']
 
-# %% ../../nbs/change/tails.ipynb #b30739e8
+# %% ../../nbs/change/tails.ipynb #ecab0ad6
 import numpy as np
 
 from .conditional import Splits
 from .estimate import Balance
 from ..support.arrays import Bools, Floats, Ints
 
-# %% ../../nbs/change/tails.ipynb #1cae54a9
+# %% ../../nbs/change/tails.ipynb #36887cf2
 def _shares_below(u: Floats | None) -> tuple[Floats | float, Floats | float]:
     """The share of the observed split that lies below it, for the upper and the lower tail."""
-    if u is None:
+    if u is None:  # Clopper-Pearson: the observed split counts wholly in both tails
         return 0.0, 1.0
     return u, u
 
@@ -49,9 +49,9 @@ def tail_p(
 ) -> tuple[Floats, Bools]:
     """The p-value from the tails of (4.7), and whether it speaks for a change above `null`."""
     chances = splits.probabilities(null)
-    below = chances[:, : splits.zero].sum(axis=1)
-    above = chances[:, splits.zero + 1 :].sum(axis=1)
-    return _p_from_parts(below, chances[:, splits.zero], above, alternative, u)
+    below = chances[:, : splits.observed_column].sum(axis=1)
+    above = chances[:, splits.observed_column + 1 :].sum(axis=1)
+    return _p_from_parts(below, chances[:, splits.observed_column], above, alternative, u)
 
 
 def shared_tail_p(
@@ -64,14 +64,14 @@ def shared_tail_p(
     above[:, :-1] = np.flip(np.flip(chances[:, 1:], axis=1).cumsum(axis=1), axis=1)
     return _p_from_parts(below[cells], chances[cells], above[cells], alternative, u)
 
-# %% ../../nbs/change/tails.ipynb #9dd6b9be
+# %% ../../nbs/change/tails.ipynb #fc4dad60
 def tail_limits(alternative: str, alpha: float, u: Floats | None = None) -> dict[str, Balance]:
     """The equations of the limits that the alternative calls for, as "low" and "high"."""
     tail = alpha / 2 if alternative == "two-sided" else alpha
     u_for_upper, u_for_lower = _shares_below(u)
     limits = {}
     if alternative != "less":
-        limits["low"] = Balance(power=0, u=u_for_upper, odds=tail / (1 - tail))
+        limits["low"] = Balance(exponent=0, share_below=u_for_upper, odds=tail / (1 - tail))
     if alternative != "greater":
-        limits["high"] = Balance(power=0, u=u_for_lower, odds=(1 - tail) / tail)
+        limits["high"] = Balance(exponent=0, share_below=u_for_lower, odds=(1 - tail) / tail)
     return limits

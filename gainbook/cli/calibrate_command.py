@@ -25,7 +25,7 @@ from ..report.items import plot_information, plot_person_item_map
 from ..support.display import as_text
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/calibrate_command.ipynb #a485966f
+# %% ../../nbs/cli/calibrate_command.ipynb #400af7d4
 @click.command("calibrate", cls=Command)
 @ANSWER_OPTIONS
 @click.option(
@@ -52,7 +52,7 @@ from ..support.errors import InputError
 @click.option("--plot", type=PICTURE, help="A .png, .svg or .pdf file for the person-item map.")
 @REPORT_OPTIONS
 def calibrate_command(
-    source: AnswerOptions,
+    answer_options: AnswerOptions,
     occasions: list[str],
     model: str,
     method: str,
@@ -73,9 +73,9 @@ def calibrate_command(
         raise InputError(
             "--group has no effect on a CML calibration. Add --checks or --method mml."
         )
-    with stages(source.answers, "reading", "fitting", "writing") as advance:
-        answers = source.read(occasions, group=group, ordered=False)
-        answers, known = source.with_bank(answers, anchors)
+    with stages(answer_options.paths, "reading", "fitting", "writing") as advance:
+        answers = answer_options.read(occasions, group=group, ordered=False)
+        answers, known = answer_options.with_bank(answers, anchors)
 
         advance()
         fit = calibrate(
@@ -84,7 +84,7 @@ def calibrate_command(
             method=method,
             anchors=known,
             groups=group if method == "mml" else None,
-            trust=source.trust,
+            trust=answer_options.trust,
         )
         findings = [*reading_findings(answers, pairing=False), *fit.findings]
         fit = replace(fit, findings=findings_in_flags(findings))
@@ -102,7 +102,7 @@ def calibrate_command(
         ]
         files: Files = {
             plot: partial(picture_file, panels),
-            source.save_scoring: lambda _: answers.scoring.toml().encode(),
+            answer_options.save_scoring: lambda _: answers.scoring.toml().encode(),
             report: lambda _: calibration_page(
                 fit, responses, checked, **titled(title)
             ).html.encode(),

@@ -35,7 +35,7 @@ from ..support.cells import as_number
 from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #e9c570eb
+# %% ../../nbs/cli/change_command.ipynb #b9108437
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -44,22 +44,28 @@ def _reference(ctx: click.Context, option: click.Parameter, text: str | None) ->
     return RetestReference(*numbers)
 
 
-def _arms_in_file(source: AnswerOptions, arm: str | None, arm_file: Path | None) -> Any:
+def _arms_in_file(answer_options: AnswerOptions, arm: str | None, arm_file: Path | None) -> Any:
     """The arms, if they have a file of their own. Otherwise they are read with the answers."""
     if arm_file is None:
         return None
     if not arm:
         raise InputError("With --arm-file, name its column with --arm.")
     return read_arms(
-        arm_file, person=source.person, arm=arm, exclude=source.exclude, encoding=source.encoding
+        arm_file,
+        person=answer_options.person,
+        arm=arm,
+        exclude=answer_options.exclude,
+        encoding=answer_options.encoding,
     )
 
 
-def _occasions(source: AnswerOptions, pre: str | None, post: list[str]) -> list[str]:
+def _occasions(answer_options: AnswerOptions, pre: str | None, post: list[str]) -> list[str]:
     if pre is not None and post:
         return [pre, *post]
-    named_otherwise = max(len(source.answers), len(source.sheet), len(source.totals)) > 1
-    if pre or post or not named_otherwise:
+    one_source_each = (
+        max(len(answer_options.paths), len(answer_options.sheet), len(answer_options.totals)) > 1
+    )
+    if pre or post or not one_source_each:
         raise InputError("Name the occasions with --pre and --post, or give a file for each.")
     return []
 
@@ -102,7 +108,7 @@ def _occasions(source: AnswerOptions, pre: str | None, post: list[str]) -> list[
 @click.option("--save-bank", type=STORED, help="A .csv or .xlsx file for the item parameters used.")
 @REPORT_OPTIONS
 def change_command(
-    source: AnswerOptions,
+    answer_options: AnswerOptions,
     pre: str | None,
     post: list[str],
     better: str | None,
@@ -123,22 +129,26 @@ def change_command(
     a person on one occasion (give --time), a person on all occasions (do not), or one answer
     (give --item-column and --answer-column).
     """
-    occasions = _occasions(source, pre, post)
-    with stages(source.answers, "reading", "testing", "writing") as advance:
-        arms = _arms_in_file(source, arm, arm_file)
-        answers = source.read(occasions, better=better, arm=None if arm_file else arm)
-        answers, known = source.with_bank(answers, bank)
+    occasions = _occasions(answer_options, pre, post)
+    with stages(answer_options.paths, "reading", "testing", "writing") as advance:
+        arms = _arms_in_file(answer_options, arm, arm_file)
+        # The good direction becomes part of the scoring, and travels with the answers.
+        answers = answer_options.read(occasions, better=better, arm=None if arm_file else arm)
+        answers, given_bank = answer_options.with_bank(answers, bank)
 
         advance()
-        assess = assess_change if len(answers) == 2 else partial(assess_waves, against=against)
-        result = assess(answers, bank=known, arms=arms, rng=seed, trust=source.trust, **keywords)
+        has_two_occasions = len(answers.responses.occasions) == 2
+        assess = assess_change if has_two_occasions else partial(assess_waves, against=against)
+        result = assess(
+            answers, bank=given_bank, arms=arms, rng=seed, trust=answer_options.trust, **keywords
+        )
         findings = [*reading_findings(answers, pairing=True), *result.findings]
         result = replace(result, findings=findings_in_flags(findings))
 
         advance()
-        files: Files = {
-            save_bank: partial(bank_file, result.bank, False),
-            source.save_scoring: lambda _: answers.scoring.toml().encode(),
+        files: Files = {  # `deliver` passes over those whose path is None
+            save_bank: lambda suffix: bank_file(result.bank, cov=False, suffix=suffix),
+            answer_options.save_scoring: lambda _: answers.scoring.toml().encode(),
             report: lambda _: change_report(result, **titled(title)).html.encode(),
         }
         show = deliver(out, partial(results_file, result.persons), result, files)

@@ -24,12 +24,12 @@ from ..model.scoring import Scoring
 from ..support.errors import listing, located
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/reading.ipynb #19148bba
+# %% ../../nbs/cli/reading.ipynb #cffa2716
 @dataclass(frozen=True)
 class AnswerOptions:
     """Where the answers are, and how they are scored."""
 
-    answers: tuple[Path, ...]
+    paths: tuple[Path, ...]
     person: list[str]
     time: str | None
     items: list[str]
@@ -92,7 +92,7 @@ class AnswerOptions:
         ordered: bool = True,
     ) -> AnswerFile:
         return read_answers(
-            self.answers,
+            self.paths,
             person=self.person,
             time=self.time,
             occasions=occasions,
@@ -132,7 +132,7 @@ def reading_findings(answers: AnswerFile, pairing: bool) -> list[Finding]:
     """What a command's summary says about the file."""
     return [Finding("rows", answers.account(pairing)), *answers.findings]
 
-# %% ../../nbs/cli/reading.ipynb #39eba1fb
+# %% ../../nbs/cli/reading.ipynb #c300d218
 def _id_columns(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     return [""] if values == ("",) else split_names(ctx, option, values)
 
@@ -150,9 +150,9 @@ def _highest(ctx: click.Context, option: click.Parameter, text: str | None) -> A
 
 
 ANSWER_OPTIONS = option_group(
-    "source",
+    "answer_options",
     AnswerOptions,
-    click.argument("answers", type=FILE, nargs=-1, required=True),
+    click.argument("paths", metavar="ANSWERS...", type=FILE, nargs=-1, required=True),
     click.option(
         "--person",
         help="Column, or columns, that identify the person. '' is a column with no name.",

@@ -17,7 +17,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .accounts import RowAccount, account_for_rows
-from .chronology import check_order_of_files
+from .chronology import certain_order, check_order_of_files
 from .opening import load, reading
 from .person_columns import person_columns
 from .request import Place, Request, check_request, places_to_read
@@ -154,7 +154,7 @@ def _renamed_like(own: Responses, first: Responses, occasion: str) -> Responses:
             raise InputError("Name each item to reverse under all of its names.")
     return renamed
 
-# %% ../../nbs/files/answers.ipynb #9304aa9c
+# %% ../../nbs/files/answers.ipynb #d296025d
 def _names_of_places(places: list[Place], given: Sequence[str]) -> list[str]:
     """The occasion of each of several files or sheets."""
     check_order_of_files([place.sheet or Path(place.path).stem for place in places], given)
@@ -235,9 +235,10 @@ def _file_findings(selections: Mapping[Place, Selection]) -> Iterator[Finding]:
             for place, own in selections.items()
         ]
         yield Finding("occasions", f"Occasions: {listing(origins)}.")
-    for own in selections.values():
-        if own.answers.source.table.remark:
-            yield Finding("encoding", own.answers.source.table.remark)
+    for selection in selections.values():
+        table = selection.answers.source.table
+        if table.remark:
+            yield Finding("encoding", table.remark)
     yield from next(iter(selections.values())).answers.findings
     no_items = dict.fromkeys(chain(*(own.answers.no_items for own in selections.values())))
     if no_items:
@@ -250,31 +251,47 @@ _NO_ORDER = Finding(
 )
 
 
+def _checked_responses(occasions: Mapping[str, Responses], request: Request) -> Responses:
+    responses = stack_occasions(occasions)
+    check_near_misses(responses)
+    if request.cell_scoring.reverse:
+        # Reversal turns the highest code into 0, which hides codes that start at 1. So we look
+        # now, while it is certain which items were reversed.
+        stop_at(screen_lowest(responses))
+    if request.time and not (request.ordered or request.occasions):
+        return replace(responses, pairing_doubts=(_NO_ORDER,))
+    return responses
+
+
+def _backward_order(occasions: Sequence[str]) -> Iterator[Finding]:
+    """The order is the user's. But it turns every verdict round, so an odd one is pointed out."""
+    order = certain_order(occasions) if len(occasions) > 1 else None
+    if order and order != sorted(order):
+        fact = f"The occasions are in the order given, {listing(occasions)}, and not that of time."
+        yield Finding("backward order", fact, "If that is a slip, name the earliest first.")
+
+
 def _read(places: list[Place], request: Request, encoding: str | None) -> AnswerFile:
     check_request(request, len(places))
     if len(places) == 1:
         selections = [_read_one_place(places[0], request, encoding)]
     else:
         selections = _read_each_place(places, request, encoding)
-    _check_excluded_exist([own.answers.source for own in selections], request.exclude)
+    sources = [selection.answers.source for selection in selections]
+    _check_excluded_exist(sources, request.exclude)
 
-    typed = [occasion for own in selections for occasion in own.occasions]
+    typed = [occasion for selection in selections for occasion in selection.occasions]
     occasions = _score_occasions(typed, request, listing(places))
-    responses = stack_occasions(occasions)
-    check_near_misses(responses)
-    if request.cell_scoring.reverse:  # a table that has lost its scoring could no longer show this
-        stop_at(screen_lowest(responses))
+    responses = _checked_responses(occasions, request)
     with located(listing(places)):
         columns = person_columns(selections, request, responses)
     responses = replace(responses, columns=columns, arm_column=request.arm)
-    if request.time and not (request.ordered or request.occasions):
-        responses = replace(responses, pairing_doubts=(_NO_ORDER,))
 
     by_place = dict(zip(places, selections, strict=True))
-    findings = list(_file_findings(by_place))
+    findings = [*_backward_order(request.occasions), *_file_findings(by_place)]
     if not request.item_column:
         findings += _absent_columns(occasions, responses.items)
-    by_name = {str(place): own for place, own in by_place.items()}
+    by_name = {str(place): selection for place, selection in by_place.items()}
     account = account_for_rows(by_name, responses, request.exclude)
     return AnswerFile(responses, tuple(findings), occasions, account, request.group)
 

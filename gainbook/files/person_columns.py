@@ -25,7 +25,7 @@ from ..support.errors import InputError
 # %% auto #0
 __all__ = ['person_columns']
 
-# %% ../../nbs/files/person_columns.ipynb #b5a4873b
+# %% ../../nbs/files/person_columns.ipynb #c0160a77
 def _labels_by_person(source: Source, column: str, occasion: OccasionCells) -> NDArray[Any]:
     """A column's label for each of an occasion's people, or None where it is blank."""
     labels = source.labels(column)
@@ -50,7 +50,7 @@ def _as_numbers_if_all_are(labels: NDArray[Any]) -> NDArray[Any]:
 def _check_everyone_has(column: str, source: Source, occasion: OccasionCells) -> None:
     has_answers = np.zeros(len(source.cells), bool)
     has_answers[occasion.rows[occasion.answered]] = True
-    source.stop_at(has_answers & (source.labels(column).of_row < 0), column)
+    source.refuse_rows_without(column, has_answers & (source.labels(column).of_row < 0))
 
 
 def person_columns(

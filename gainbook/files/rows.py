@@ -22,7 +22,7 @@ from ..support.arrays import Bools, Ints
 from ..support.errors import InputError, listing, person_name
 from ..support.names import key, natural_order
 
-# %% ../../nbs/files/rows.ipynb #7dbfcddc
+# %% ../../nbs/files/rows.ipynb #a279662d
 EXCLUDED = "excluded"
 
 
@@ -52,7 +52,7 @@ _FIRST_AND_LAST = ["first", "last"]
 
 def _first_and_last_visits(source: Source, request: Request, has_answers: Bools) -> Labels:
     assert request.time
-    times = source.labels(request.time, same=key)
+    times = source.labels(request.time, compare_by=key)
     ranks = time_ranks(times.names)
     if ranks is None:
         raise InputError(
@@ -72,8 +72,8 @@ def _first_and_last_visits(source: Source, request: Request, has_answers: Bools)
 def _occasion_of_rows(source: Source, request: Request, has_answers: Bools) -> Labels:
     """The values of the time column: first those that were asked for, in their order."""
     assert request.time
-    found = source.labels(request.time, request.occasions, part=event_without_arm)
-    source.stop_at((found.of_row < 0) & has_answers, request.time)
+    found = source.labels(request.time, request.occasions, extract=event_without_arm)
+    source.refuse_rows_without(request.time, (found.of_row < 0) & has_answers)
     is_present = np.bincount(found.of_row + 1, minlength=len(found.names) + 1)[1:] > 0
     if list(map(key, request.occasions)) == _FIRST_AND_LAST and not is_present[:2].any():
         return _first_and_last_visits(source, request, has_answers)
@@ -100,42 +100,57 @@ def _without_empty_repeats(rows: Ints, people: pd.Index, answered: Bools) -> Int
     return np.sort(answered_first[answered[answered_first] | ~is_repeat])
 
 
+def _remaining(left_out: dict[str, Bools]) -> Bools:
+    is_left_out: Bools = np.logical_or.reduce(list(left_out.values()))
+    return ~is_left_out
+
+
+def _rows_of_other_occasions(visits: Labels, wanted: int, column: str) -> dict[str, Bools]:
+    """The rows whose occasion was not asked for, under their reason. Wanted labels come first."""
+    others = listing(sorted(visits.names[wanted:], key=natural_order), last="or")
+    return {f"with {column} {others}": visits.of_row >= wanted}
+
+
+def _rows_without_id(answers: AnswerCells, request: Request, remaining: Bools) -> dict[str, Bools]:
+    """The nameless rows under their reason, unless one of them might have been assessed."""
+    source = answers.source
+    id_columns = listing(request.person, last="or")
+    # Side by side, a row with one occasion has no partner, whoever's it is.
+    fewest_occasions = 2 if len(answers.answered) > 1 else 1
+    could_be_paired = np.sum(answers.answered, axis=0) >= fewest_occasions
+    source.refuse_rows_without(id_columns, source.nameless & remaining & could_be_paired)
+    return {f"with one occasion and no {id_columns}": source.nameless}
+
+
 def select_rows(answers: AnswerCells, request: Request, one_of_several: bool) -> Selection:
     """Cut a source into occasions. It may be `one_of_several`, each with one occasion."""
     source = answers.source
-    side_by_side = len(answers.answered) > 1
-    occasions_answered = np.sum(answers.answered, axis=0)
+    has_answers = np.any(answers.answered, axis=0)
     left_out = {
         "further headers": source.is_header,
         EXCLUDED: source.is_excluded(request.exclude),
         "of other items": answers.other_items,
     }
 
-    def remaining() -> Bools:
-        is_left_out: Bools = np.logical_or.reduce(list(left_out.values()))
-        return ~is_left_out
-
     names = [mark or "unmarked" for mark in request.occasions] or ["all"]
-    when = None
+    visits = None
     if request.time:
-        when = _occasion_of_rows(source, request, remaining() & (occasions_answered > 0))
-        names = list(request.occasions) or when.names
-        others = listing(sorted(when.names[len(names) :], key=natural_order), last="or")
-        left_out[f"with {request.time} {others}"] = when.of_row >= len(names)
+        visits = _occasion_of_rows(source, request, _remaining(left_out) & has_answers)
+        names = list(request.occasions) or visits.names
+        left_out |= _rows_of_other_occasions(visits, len(names), request.time)
 
-    if one_of_several or len(names) > 1 or request.item_column:
-        id_columns = listing(request.person, last="or")
-        could_be_paired = occasions_answered > (1 if side_by_side else 0)
-        source.stop_at(source.nameless & remaining() & could_be_paired, id_columns)
-        left_out[f"with one occasion and no {id_columns}"] = source.nameless
-        chosen = remaining()
+    needs_ids = one_of_several or len(names) > 1 or bool(request.item_column)
+    if needs_ids:
+        left_out |= _rows_without_id(answers, request, _remaining(left_out))
+        chosen = _remaining(left_out)
     else:
-        chosen = remaining() & (occasions_answered > 0)
+        chosen = _remaining(left_out) & has_answers
 
+    side_by_side = len(answers.answered) > 1
     occasions = []
     for place, name in enumerate(names):
         block = place if side_by_side else 0
-        rows = np.flatnonzero(chosen if when is None else chosen & (when.of_row == place))
+        rows = np.flatnonzero(chosen if visits is None else chosen & (visits.of_row == place))
         if request.person and not request.item_column:
             rows = _without_empty_repeats(rows, source.people, answers.answered[block])
         occasions.append(answers.occasion(name, block, rows))

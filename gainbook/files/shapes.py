@@ -165,7 +165,7 @@ def _open_totals(contents: Contents, sheet: str | None, request: Request) -> Ans
     blocks = [{spelling[column]: TOTAL} for column in request.totals]
     return _item_columns(table, spelling, request, blocks)
 
-# %% ../../nbs/files/shapes.ipynb #6c2a9ce3
+# %% ../../nbs/files/shapes.ipynb #13d43176
 @dataclass(frozen=True, eq=False)
 class _AnswerRows(AnswerCells):
     items: Labels
@@ -212,8 +212,8 @@ def _open_one_answer_a_row(contents: Contents, sheet: str | None, request: Reque
     source = _read_source(table, spelling, request, [spelling[request.answer_column]])
     answers = source.cells[spelling[request.answer_column]]
     answered = _has_answer(answers, coding) & ~source.is_header
-    items = source.labels(request.item_column, same=key)  # as with ids, 007 is not 7
-    source.stop_at((items.of_row < 0) & answered, request.item_column)
+    items = source.labels(request.item_column, compare_by=key)  # as with ids, 007 is not 7
+    source.refuse_rows_without(request.item_column, (items.of_row < 0) & answered)
 
     values_of = answers.groupby(items.of_row).unique()
     place = {name: number for number, name in enumerate(items.names)}

@@ -29,7 +29,7 @@ from ..support.names import key, label_key, select, tidy
 # %% auto #0
 __all__ = ['find_columns', 'event_without_arm', 'Labels', 'Source', 'arms_in']
 
-# %% ../../nbs/files/sources.ipynb #d96ab417
+# %% ../../nbs/files/sources.ipynb #b762c4e7
 def find_columns(
     contents: Contents,
     sheet: str | None,
@@ -138,26 +138,26 @@ class Source:
         self,
         column: str,
         wanted: Sequence[str] = (),
-        same: Callable[[str], object] = label_key,
-        part: Callable[[str], str] = str,
+        compare_by: Callable[[str], object] = label_key,
+        extract: Callable[[str], str] = str,
     ) -> Labels:
         """A column's labels, with those that are `wanted` first, spelled as they are given.
 
-        Any other cell counts by its value label if it has one, and by the `part` of that.
+        Any other cell counts by its value label if it has one, and less what `extract` strips.
         """
         name = self.spelling[column]
         which, cells = pd.factorize(self.cells[name])
-        spelling = {same(label): label for label in wanted}
+        spelling = {compare_by(label): label for label in wanted}
         value_labels = self.table.labels.get(name, {})
         texts = []
         for cell in map(str, cells):
-            text = cell if same(cell) in spelling else value_labels.get(cell, cell)
-            texts.append(text if same(text) in spelling else part(text))
+            text = cell if compare_by(cell) in spelling else value_labels.get(cell, cell)
+            texts.append(text if compare_by(text) in spelling else extract(text))
         for text in texts:
             if key(text) not in BLANKS:
-                spelling.setdefault(same(text), tidy(text))
+                spelling.setdefault(compare_by(text), tidy(text))
         place = {label: number for number, label in enumerate(spelling)}
-        places = np.array([place.get(same(text), -1) for text in texts], int)
+        places = np.array([place.get(compare_by(text), -1) for text in texts], int)
         return Labels(list(spelling.values()), places[which])
 
     def is_excluded(self, ids: Sequence[str]) -> Bools:
@@ -165,7 +165,7 @@ class Source:
             return np.zeros(len(self.cells), bool)
         return self.people.map(person_name).isin(ids)
 
-    def stop_at(self, rows: Bools, lacking: object) -> None:
+    def refuse_rows_without(self, lacking: object, rows: Bools) -> None:
         """Refuse rows that have answers, but not what it takes to place them."""
         if rows.any():
             raise InputError(
@@ -173,10 +173,10 @@ class Source:
                 "Fill it in, or remove the row."
             )
 
-# %% ../../nbs/files/sources.ipynb #ebcf47c8
+# %% ../../nbs/files/sources.ipynb #47591ff2
 def arms_in(source: Source, column: str, exclude: Sequence[str]) -> pd.Series[str]:
     """Each person's arm. Nobody who is excluded has one."""
     is_event = key(column) == "redcap_event_name"
     counts = ~source.nameless & ~source.is_excluded(exclude)
-    arms = source.labels(column, part=_arm_of_event if is_event else str).by_row()
+    arms = source.labels(column, extract=_arm_of_event if is_event else str).by_row()
     return one_for_each_person(pd.Series(arms[counts], source.people[counts], name=column))

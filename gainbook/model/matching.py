@@ -169,7 +169,7 @@ def _as_one_item(responses: Responses, bank: ItemBank) -> tuple[Responses, ItemB
     )
     return replace(responses, scores=totals), one_item
 
-# %% ../../nbs/model/matching.ipynb #1367f87f
+# %% ../../nbs/model/matching.ipynb #c26c6007
 @dataclass(frozen=True, eq=False)
 class Match:
     """Responses and a bank on the same items, in the same order."""
@@ -179,6 +179,19 @@ class Match:
     ruled_out: Bools
     """The rows with an answer that the bank calls impossible."""
     findings: tuple[Finding, ...]
+
+
+def _stops_the_match(
+    responses: Responses, bank: ItemBank, kept: list[str], set_aside: bool, trust: Collection[str]
+) -> Bools:
+    """Item by category: where an impossible answer would stop the whole analysis."""
+    if not set_aside:
+        # Answers to an item that is left out disturb nothing that is computed from the others.
+        return np.isin(responses.items, kept)[:, None]
+    if "lowest" not in trust and lacks_lowest_code(responses):
+        # The codes may start at 1, and then nobody is scored right.
+        return np.ones(responses.category_counts.shape, bool)
+    return _beyond_the_scale(responses, bank)
 
 
 def match_bank(
@@ -196,28 +209,22 @@ def match_bank(
     left_out = _items_without_parameters(responses, bank)
     without_parameters = set(chain(*left_out.values()))
     items = [item for item in responses.items if item not in without_parameters]
-    declared = bank.with_declared(responses.highest)
-    form = declared[items or responses.items]
+    with_ranges = bank.with_declared(responses.highest)
+    form = with_ranges[items or responses.items]
     constant = {item: bank.constant[item] for item in responses.items if item in bank.constant}
     if constant:
-        form = replace(form, constant=constant).with_declared(declared.highest)
+        form = replace(form, constant=constant).with_declared(with_ranges.highest)
 
-    categories = ruled_out_categories(responses, bank)
-    if not set_aside:
-        # Answers to an item that is left out disturb nothing that is computed from the others.
-        fatal = categories & np.isin(responses.items, items)[:, None]
-    elif "lowest" not in trust and lacks_lowest_code(responses):
-        fatal = categories  # the codes may start at 1, and then nobody is scored right
-    else:
-        fatal = categories & _beyond_the_scale(responses, bank)
+    impossible = ruled_out_categories(responses, bank)
+    fatal = impossible & _stops_the_match(responses, bank, items, set_aside, trust)
     if fatal.any():
         stop_at(screen_spacing(responses))  # which names a likelier cause, if it finds one
     stop_at(impossible_scores(responses, bank, fatal))
 
     findings = left_out_findings(left_out)
-    ruled_out = _rows_in(responses, categories) if set_aside else np.zeros(len(responses), bool)
+    ruled_out = _rows_in(responses, impossible) if set_aside else np.zeros(len(responses), bool)
     if ruled_out.any():
-        findings.append(_unseen_categories(responses, categories, ruled_out))
+        findings.append(_unseen_categories(responses, impossible, ruled_out))
     return Match(responses.on(items), form, ruled_out, tuple(findings))
 
 

@@ -114,9 +114,16 @@ def screen_highest(responses: Responses) -> list[Finding]:
     remedy = f"{MISSING_REMEDY} If it is a real score, confirm it with `trust=['highest']`."
     return [Finding("highest", fact, remedy)]
 
-# %% ../../nbs/model/screening.ipynb #9fa37046
+# %% ../../nbs/model/screening.ipynb #732dad8e
 _MOST_ROWS = 1000  # an exact relation shows in any sample of the rows
 _WIDER = 1.5  # the range of a sum of two items, relative to theirs, is at least about this
+
+
+_FEWEST_COMPLETE = 6  # rows; in fewer, a column may equal the total of the others by chance
+_SPARE_ROWS = 10  # beyond one for each column, before an exact dependence is no coincidence
+# A real item orders this many rows perfectly, with so many on each side, next to never.
+_FEWEST_FOR_BAND = 60
+_FEWEST_ON_A_SIDE = 10
 
 
 def _sum_columns(scores: Floats) -> Bools:
@@ -126,7 +133,7 @@ def _sum_columns(scores: Floats) -> Bools:
     rest = scores.sum(axis=1, keepdims=True) - scores
     is_total: Bools = (np.ptp(scores - rest, axis=0) == 0) & (spans > np.sort(spans)[-2])
     # With few rows, some columns depend on the others by chance.
-    if rows <= columns + 10 or spans.max() < _WIDER * spans.min():
+    if rows <= columns + _SPARE_ROWS or spans.max() < _WIDER * spans.min():
         return is_total
     variances, directions = np.linalg.eigh(np.cov(scores.T))
     constant_combinations = directions[:, variances < 1e-11 * variances[-1]]
@@ -153,7 +160,8 @@ def _band_columns(scores: Floats) -> Bools:
     best_of_low = np.where(high, -np.inf, rest).max(axis=0)
     worst_of_high = np.where(high, rest, np.inf).min(axis=0)
     smaller_side = np.minimum(high.sum(axis=0), (~high).sum(axis=0))
-    is_band: Bools = (best_of_low < worst_of_high) & (smaller_side >= 10) & (len(scores) >= 60)
+    has_enough = (smaller_side >= _FEWEST_ON_A_SIDE) & (len(scores) >= _FEWEST_FOR_BAND)
+    is_band: Bools = (best_of_low < worst_of_high) & has_enough
     return is_band
 
 
@@ -163,7 +171,7 @@ def screen_items(responses: Responses) -> list[Finding]:
         return []
     signs = {"looks like an id": _id_columns(responses.category_counts)}
     complete = np.flatnonzero(responses.answer_counts == len(responses.items))
-    if len(complete) >= 6:
+    if len(complete) >= _FEWEST_COMPLETE:
         sample = evenly_spaced(complete, _MOST_ROWS)
         scores = responses.scores.T.take(sample, axis=1).T.astype(float)
         signs = {
@@ -181,12 +189,17 @@ def screen_items(responses: Responses) -> list[Finding]:
         for column in compress(responses.items, columns)
     ]
 
-# %% ../../nbs/model/screening.ipynb #ccc06483
+# %% ../../nbs/model/screening.ipynb #98abbc87
+_FEWEST_WRONG = 30  # answers; among fewer, a hard item may well go unsolved
+
+
 def screen_unchosen_keys(responses: Responses) -> list[Finding]:
     """Find keys that none of many people chose. Such an item would be left out as constant."""
     keyed = keyed_items(responses.scoring, responses.items)
     by_item = zip(responses.items, responses.category_counts, strict=True)
-    items = tuple(x for x, counts in by_item if x in keyed and counts[0] == counts.sum() >= 30)
+    items = tuple(
+        x for x, counts in by_item if x in keyed and counts[0] == counts.sum() >= _FEWEST_WRONG
+    )
     if not items:
         return []
     fact = f"The key is probably wrong for {listing(items, 50)}: nobody chose it."
