@@ -112,6 +112,7 @@ website:
               - model/coding.ipynb
               - model/scoring.ipynb
               - model/keys.ipynb
+              - model/recoding.ipynb
               - model/frames.ipynb
               - model/pairing.ipynb
               - model/groupings.ipynb

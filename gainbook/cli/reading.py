@@ -24,7 +24,7 @@ from ..model.scoring import Scoring
 from ..support.errors import listing, located
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/reading.ipynb #cffa2716
+# %% ../../nbs/cli/reading.ipynb #52b760b2
 @dataclass(frozen=True)
 class AnswerOptions:
     """Where the answers are, and how they are scored."""
@@ -47,6 +47,8 @@ class AnswerOptions:
     key: Path | None
     omitted: str | None
     not_reached: str | None
+    merge: dict[str, list[int]] | None
+    testlets: dict[str, list[str]] | None
     scoring: Path | None
     save_scoring: Path | None
     trust_direction: bool
@@ -78,6 +80,8 @@ class AnswerOptions:
             "key": read_key(self.key, encoding=self.encoding) if self.key else None,
             "omitted": self.omitted,
             "not_reached": self.not_reached,
+            "merge": self.merge,
+            "testlets": self.testlets,
         }
         saved = read_scoring(self.scoring) if self.scoring else Scoring()
         return replace(saved, **{name: x for name, x in given.items() if x not in (None, [])})
@@ -132,7 +136,7 @@ def reading_findings(answers: AnswerFile, pairing: bool) -> list[Finding]:
     """What a command's summary says about the file."""
     return [Finding("rows", answers.account(pairing)), *answers.findings]
 
-# %% ../../nbs/cli/reading.ipynb #c300d218
+# %% ../../nbs/cli/reading.ipynb #cd25fb1f
 def _id_columns(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     return [""] if values == ("",) else split_names(ctx, option, values)
 
@@ -147,6 +151,29 @@ def _highest(ctx: click.Context, option: click.Parameter, text: str | None) -> A
         return {item.strip(): int(code) for item, _, code in entries}
     except ValueError:
         raise click.BadParameter("give a whole number, or ITEM=NUMBER for each item.") from None
+
+
+def _named_lists(
+    ctx: click.Context, option: click.Parameter, entries: tuple[str, ...]
+) -> dict[str, list[str]] | None:
+    """From entries like NAME=A,B. One without a name stands under the pattern *."""
+    parts = [entry.rpartition("=") for entry in entries]
+    lists = {name.strip() or "*": split_names(ctx, option, (text,)) for name, _, text in parts}
+    if len(lists) < len(entries):
+        raise click.BadParameter("give each entry a name of its own.")
+    return lists or None
+
+
+def _merges(ctx: click.Context, option: click.Parameter, entries: tuple[str, ...]) -> Any:
+    lists = _named_lists(ctx, option, entries) or {}
+    return {name: [int(x) if x.isdecimal() else x for x in lists[name]] for name in lists} or None
+
+
+def _testlets(ctx: click.Context, option: click.Parameter, entries: tuple[str, ...]) -> Any:
+    testlets = _named_lists(ctx, option, entries)
+    if testlets and "*" in testlets:
+        raise click.BadParameter("name the testlet, as in sleep=q3,q4.")
+    return testlets
 
 
 ANSWER_OPTIONS = option_group(
@@ -192,6 +219,20 @@ ANSWER_OPTIONS = option_group(
         "--not-reached",
         type=click.Choice(BLANK_RULES),
         help="With a key: one after it. By default, missing.",
+    ),
+    click.option(
+        "--merge",
+        multiple=True,
+        callback=_merges,
+        metavar="[ITEMS=]0,1,1,2",
+        help="The new score for each score, to join categories. May be repeated.",
+    ),
+    click.option(
+        "--testlets",
+        multiple=True,
+        callback=_testlets,
+        metavar="NAME=A,B,...",
+        help="Items to sum into one. May be repeated.",
     ),
     click.option(
         "--scoring", type=FILE, help="A .toml file that holds the items and their scoring."

@@ -154,7 +154,7 @@ def _renamed_like(own: Responses, first: Responses, occasion: str) -> Responses:
             raise InputError("Name each item to reverse under all of its names.")
     return renamed
 
-# %% ../../nbs/files/answers.ipynb #d296025d
+# %% ../../nbs/files/answers.ipynb #6846336f
 def _names_of_places(places: list[Place], given: Sequence[str]) -> list[str]:
     """The occasion of each of several files or sheets."""
     check_order_of_files([place.sheet or Path(place.path).stem for place in places], given)
@@ -246,6 +246,13 @@ def _file_findings(selections: Mapping[Place, Selection]) -> Iterator[Finding]:
         yield Finding("no items", fact, items=tuple(no_items))
 
 
+def _testlet_findings(scoring: Scoring) -> Iterator[Finding]:
+    if scoring.testlets:
+        sums = [f"{name} = {' + '.join(items)}" for name, items in scoring.testlets.items()]
+        fact = f"Testlets: {listing(sums, 40)}. Whoever skipped a part has no score on the whole."
+        yield Finding("testlets", fact, items=tuple(scoring.testlets))
+
+
 _NO_ORDER = Finding(
     "no order", "The occasions were read in no order.", "Name them in order, with `occasions=`."
 )
@@ -289,6 +296,7 @@ def _read(places: list[Place], request: Request, encoding: str | None) -> Answer
 
     by_place = dict(zip(places, selections, strict=True))
     findings = [*_backward_order(request.occasions), *_file_findings(by_place)]
+    findings += _testlet_findings(request.cell_scoring)
     if not request.item_column:
         findings += _absent_columns(occasions, responses.items)
     by_name = {str(place): selection for place, selection in by_place.items()}

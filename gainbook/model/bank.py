@@ -116,7 +116,7 @@ def _parameter_table(
     _check_values(names, table, kind)
     return names, table
 
-# %% ../../nbs/model/bank.ipynb #5c12f755
+# %% ../../nbs/model/bank.ipynb #daee41e2
 HIGHEST_COLUMN = "highest_score"
 CONSTANT_COLUMN = "constant_score"
 LOWEST_COLUMN = "lowest_code"
@@ -249,7 +249,7 @@ class ItemBank(Shown):
         # All that a file holds. A column that would add nothing is left out.
         rows = pd.Index([*self.items, *self.constant], name="item")
         known: dict[str, Any] = {}
-        if self.max_score > used_range(self.betas)[1].sum() or (self.constant and self.highest):
+        if self.highest:
             known[HIGHEST_COLUMN] = self.highest
         if self.constant:
             known[CONSTANT_COLUMN] = self.constant

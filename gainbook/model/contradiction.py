@@ -29,7 +29,7 @@ from ..support.findings import Finding, stop_at
 _CONFIRM_BANK = "If the bank is right, confirm it with `trust=['bank']`."
 _CONFIRM_SCORING = "If the scoring is right, confirm it with `trust=['direction']`."
 
-# %% ../../nbs/model/contradiction.ipynb #7a0bd5f8
+# %% ../../nbs/model/contradiction.ipynb #39450258
 def _other_reversal(responses: Responses, bank: ItemBank) -> list[Finding]:
     if not bank.reversed_items:  # its answers may have been reversed before we saw them
         return []
@@ -64,10 +64,14 @@ def _other_range(responses: Responses, bank: ItemBank) -> list[Finding]:
     _, tops = used_range(bank.betas)
     declared = responses.highest
     for item, top in zip(bank.items, tops.tolist(), strict=True):
-        if declared.get(item, top) < top:
+        if item not in declared:
+            continue
+        # With no declared range, the bank may only lack a top category that nobody chose.
+        in_bank = bank.highest.get(item, max(top, declared[item]))
+        if declared[item] != in_bank:
             fact = (
-                f"Item {item} has {declared[item] + 1} categories in the scoring, and {top + 1} "
-                "in the bank."
+                f"Item {item} has {declared[item] + 1} categories in the scoring, and "
+                f"{in_bank + 1} in the bank."
             )
             remedy = f"Use a bank for this coding. {_CONFIRM_BANK}"
             return [Finding("bank", fact, remedy, (item,))]

@@ -21,6 +21,7 @@ from .bank import item_names
 from .coding import NO_ANSWER
 from .frames import UNDECLARED, Declaration, is_tagged, still_declared, tag_frame
 from .pairing import link_people, pairing_doubts, person_title
+from .recoding import ItemScores, Recoding
 from gainbook.model.scoring import (
     Scoring,
     apply_scoring,
@@ -39,7 +40,7 @@ from ..support.names import select, with_new_keys
 __all__ = ['Answers', 'PRETEST_AND_POSTTEST', 'HoldsResponses', 'ScoreCases', 'Responses', 'count_categories', 'occasion_title',
            'at_occasion', 'score_tables', 'each_occasion', 'stack_occasions', 'score']
 
-# %% ../../nbs/model/responses.ipynb #a53c014a
+# %% ../../nbs/model/responses.ipynb #7b7bbab4
 class HoldsResponses(ABC):
     """Anything that stands for responses, as the result of `read_answers` does."""
 
@@ -68,7 +69,7 @@ class Responses(Shown):
     items : tuple of str
         The items' names.
     people, person : Index, ndarray
-        Everyone's id, and each row's place among them.
+        Everyone's id, and each row's place among them. A table's own repeated ids stay repeated.
     occasions, occasion : tuple of str, ndarray
         The occasions' names, and each row's place among them.
     columns : dict
@@ -194,7 +195,7 @@ class Responses(Shown):
             person=self.person[rows],
             occasion=self.occasion[rows],
             columns={name: values[rows] for name, values in self.columns.items()},
-            options={item: chosen[rows] for item, chosen in self.options.items()},
+            options={item: picked[rows] for item, picked in self.options.items()},
         )
 
     def renamed(self, items: Iterable[Hashable]) -> Responses:
@@ -283,7 +284,7 @@ def at_occasion(name: str) -> AbstractContextManager[None]:
     title = occasion_title(name)
     return located(title[0].upper() + title[1:])
 
-# %% ../../nbs/model/responses.ipynb #68662719
+# %% ../../nbs/model/responses.ipynb #9416b240
 def _as_table(answers: Any) -> pd.DataFrame:
     if isinstance(answers, pd.DataFrame):
         return answers
@@ -308,11 +309,35 @@ def _item_cells(
     return cells.loc[:, np.isin(names, items)]
 
 
+def _recoded(responses: Responses, recoding: Recoding) -> Responses:
+    declared = responses.declaration
+    columns = {
+        item: ItemScores(scores, declared.highest.get(item), declared.is_reversed[item])
+        for item, scores in zip(responses.items, responses.scores.T, strict=True)
+    }
+    columns = recoding.apply(columns)
+    declared = replace(
+        declared,
+        highest={item: x.highest for item, x in columns.items() if x.highest is not None},
+        is_reversed={item: x.is_reversed for item, x in columns.items()},
+    )
+    return replace(
+        responses,
+        scores=np.array([column.scores for column in columns.values()]).T,
+        items=tuple(columns),
+        declaration=declared,
+        options={x: chosen for x, chosen in responses.options.items() if x in columns},
+        has_item_names=True,
+    )
+
+
 def score_tables(tables: Mapping[str, pd.DataFrame], scoring: Scoring) -> list[Responses]:
     """Check and score each occasion's table, all of whose columns are items."""
     items_by_table = [item_names(table.columns) for table in tables.values()]
     # An item to reverse may be absent on some occasions, but not on all.
-    reverse = reversed_items(scoring, list(dict.fromkeys(chain(*items_by_table))))
+    all_items = list(dict.fromkeys(chain(*items_by_table)))
+    reverse = reversed_items(scoring, all_items)
+    recoding = Recoding.of(scoring, all_items) if scoring.merge or scoring.testlets else None
     scored = []
     for (name, table), items in zip(tables.items(), items_by_table, strict=True):
         with at_occasion(name):
@@ -328,7 +353,8 @@ def score_tables(tables: Mapping[str, pd.DataFrame], scoring: Scoring) -> list[R
             options=options,
             has_item_names=not table.columns.equals(pd.RangeIndex(len(items))),
         )
-        scored.append(responses)
+        with at_occasion(name):
+            scored.append(_recoded(responses, recoding) if recoding else responses)
     return scored
 
 

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from itertools import compress
+from itertools import compress, pairwise
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .bank import item_names
 from .coding import MISSING_REMEDY, NO_ANSWER, Coding, check_code, checked_scores
 from gainbook.model.keys import (
     BLANK_RULES,
@@ -25,7 +26,7 @@ from gainbook.model.keys import (
 )
 from .pairing import person_title
 from ..support.arrays import Ints, as_list
-from ..support.errors import InputError, check_choice, located
+from ..support.errors import InputError, check_choice, listing, located
 from ..support.names import key, matches, respelled, select
 from ..support.output import PathLike, write_files
 
@@ -33,7 +34,7 @@ from ..support.output import PathLike, write_files
 __all__ = ['DIRECTIONS', 'TOTAL', 'Scoring', 'item_patterns', 'without_skipped', 'keyed_items', 'declared_highest',
            'reversed_items', 'apply_scoring']
 
-# %% ../../nbs/model/scoring.ipynb #d8981136
+# %% ../../nbs/model/scoring.ipynb #0b62eebc
 DIRECTIONS = ("higher", "lower")
 TOTAL = "total"  # the name of the one item of a file that holds only total scores
 _FORMAT_1 = {"items", "lowest", "highest", "reverse", "missing", "labels", "better"}
@@ -59,6 +60,33 @@ def _as_highest(highest: Any) -> int | dict[str, int] | None:
     return {str(item): int(code) for item, code in highest.items()} or None
 
 
+def _as_merge(merge: Any) -> dict[str, tuple[int, ...]] | None:
+    if merge is None:
+        return None
+    by_pattern = merge if isinstance(merge, Mapping) else {"*": merge}
+    checked = {}
+    for pattern, given in by_pattern.items():
+        scores = as_list(given)
+        are_numbers = all(isinstance(score, Real) for score in scores)
+        rises = {upper - lower for lower, upper in pairwise(scores)} if are_numbers else set()
+        if not (1 in rises and rises <= {0, 1} and scores[0] == 0):
+            raise InputError(
+                "`merge=` needs the new score of each category, from 0 up and in steps of 0 or 1, "
+                f"such as 0, 1, 1, 2. It has {listing(scores) or 'none'}."
+            )
+        checked[str(pattern)] = tuple(map(int, scores))
+    return checked or None
+
+
+def _as_testlets(testlets: Any) -> dict[str, tuple[str, ...]] | None:
+    if testlets is None:
+        return None
+    if not isinstance(testlets, Mapping) or not all(map(as_list, testlets.values())):
+        raise InputError("testlets must give each one's items, as in {'sleep': ['q3', 'q4']}.")
+    members = (_as_words("Each testlet", items) for items in testlets.values())
+    return dict(zip(item_names(testlets, "testlet"), members, strict=True)) if testlets else None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scoring:
     """How a scale's answers become scores. `read_answers` and `Responses.of` apply it.
@@ -73,6 +101,12 @@ class Scoring:
         As for `score`. With a key and no `items`, its items are the scale's.
     reverse : list of str
         The items to reverse, by name or by pattern.
+    merge : list or dict, optional
+        The new score for each score, after reversal: ``[0, 1, 1, 2]`` joins the two middle
+        categories of every item. For only some items, give it by name or pattern.
+    testlets : dict, optional
+        The items to sum into one, by name or pattern, under its name. Someone who skips one of
+        them has no score on the testlet. Both steps need `lowest` and `highest`.
     better : {"higher", "lower"}, optional
         Which scores are good. `assess_change` follows it.
 
@@ -97,6 +131,8 @@ class Scoring:
     key: Mapping[str, Any] | None = None
     omitted: str | None = None
     not_reached: str | None = None
+    merge: Mapping[str, Sequence[int]] | None = None
+    testlets: Mapping[str, Sequence[str]] | None = None
     coding: Coding = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -106,6 +142,8 @@ class Scoring:
         for name in ("items", "reverse", "missing", "labels", "skip"):
             store(name, _as_words(name, getattr(self, name)))
         store("key", as_answer_key(self.key))
+        store("merge", _as_merge(self.merge))
+        store("testlets", _as_testlets(self.testlets))
         choices = {"better": DIRECTIONS, "omitted": BLANK_RULES, "not_reached": BLANK_RULES}
         for name, allowed in choices.items():
             if getattr(self, name) is not None:
