@@ -179,6 +179,7 @@ website:
               - cli/reading.ipynb
               - cli/demo_command.ipynb
               - cli/calibrate_command.ipynb
+              - cli/calibration_tables.ipynb
               - cli/change_command.ipynb
               - cli/table_command.ipynb
               - cli/design_command.ipynb

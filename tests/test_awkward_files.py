@@ -354,3 +354,9 @@ def test_an_order_against_that_of_time_is_followed_and_pointed_out():
     assert counts(judged(f"clean.csv {backward}"))["worsened"] == 19
     assert "not that of time" in run(f"change clean.csv {backward}").stderr
     assert "not that of time" not in run(f"change clean.csv {LONG}").stderr
+
+
+def test_the_options_of_a_keyed_file_are_tabled():
+    run("calibrate letters.csv --items m* --key letters_key.csv --distractors d.csv")
+    keys = pd.read_csv("d.csv").query("key").set_index("item").share
+    assert np.allclose(keys, pd.read_csv("letters_scored.csv").mean())

@@ -15,6 +15,7 @@ import click
 from ..calibration.calibrate import calibrate
 from ..calibration.checks import calibration_checks, on_calibrated_items
 from ..calibration.models import FAMILIES
+from .calibration_tables import TABLE_OPTIONS, CalibrationTables
 from .common import LIST, REPORT_OPTIONS, stages, titled
 from .flags import findings_in_flags
 from .outputs import FILE, PICTURE, Command, Files, Output, bank_file, deliver
@@ -22,10 +23,11 @@ from .reading import ANSWER_OPTIONS, AnswerOptions, reading_findings
 from ..report.calibration_page import calibration_page
 from ..report.figures import picture_file
 from ..report.items import plot_information, plot_person_item_map
+from ..support.arrays import as_list
 from ..support.display import as_text
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/calibrate_command.ipynb #400af7d4
+# %% ../../nbs/cli/calibrate_command.ipynb #79f89f88
 @click.command("calibrate", cls=Command)
 @ANSWER_OPTIONS
 @click.option(
@@ -50,6 +52,7 @@ from ..support.errors import InputError
     help="A .csv, .xlsx or .tex file for the bank. By default it is printed.",
 )
 @click.option("--plot", type=PICTURE, help="A .png, .svg or .pdf file for the person-item map.")
+@TABLE_OPTIONS
 @REPORT_OPTIONS
 def calibrate_command(
     answer_options: AnswerOptions,
@@ -62,6 +65,7 @@ def calibrate_command(
     cov: bool,
     out: Path | None,
     plot: Path | None,
+    tables: CalibrationTables,
     report: Path | None,
     title: str | None,
 ) -> None:
@@ -74,7 +78,9 @@ def calibrate_command(
             "--group has no effect on a CML calibration. Add --checks or --method mml."
         )
     with stages(answer_options.paths, "reading", "fitting", "writing") as advance:
-        answers = answer_options.read(occasions, group=group, ordered=False)
+        answers = answer_options.read(
+            occasions, group=group, columns=as_list(tables.booklet), ordered=False
+        )
         answers, known = answer_options.with_bank(answers, anchors)
 
         advance()
@@ -101,6 +107,7 @@ def calibrate_command(
             partial(plot_information, fit.bank),
         ]
         files: Files = {
+            **tables.files(fit, answers.responses),
             plot: partial(picture_file, panels),
             answer_options.save_scoring: lambda _: answers.scoring.toml().encode(),
             report: lambda _: calibration_page(

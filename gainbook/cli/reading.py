@@ -24,7 +24,7 @@ from ..model.scoring import Scoring
 from ..support.errors import listing, located
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/reading.ipynb #52b760b2
+# %% ../../nbs/cli/reading.ipynb #9534c97b
 @dataclass(frozen=True)
 class AnswerOptions:
     """Where the answers are, and how they are scored."""
@@ -93,6 +93,7 @@ class AnswerOptions:
         better: str | None = None,
         arm: str | None = None,
         group: str | None = None,
+        columns: Sequence[str] = (),
         ordered: bool = True,
     ) -> AnswerFile:
         return read_answers(
@@ -106,6 +107,7 @@ class AnswerOptions:
             scoring=self._scoring(better),
             arm=arm,
             group=group,
+            columns=columns,
             exclude=self.exclude,
             sheet=self.sheet,
             encoding=self.encoding,

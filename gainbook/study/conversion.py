@@ -18,11 +18,13 @@ from ..model.responses import Responses
 from ..support.arrays import as_list
 from ..support.errors import InputError, located
 
-# %% ../../nbs/study/conversion.ipynb #1cc8d537
+# %% ../../nbs/study/conversion.ipynb #f4b6807b
 def booklets_in(responses: Responses, groups: Groups) -> dict[str, tuple[str, ...]]:
     """The items of each booklet: those that anyone who got it answered."""
-    members = zip(groups.names, groups.members(), strict=True)
-    booklets = {str(name): responses.where(rows).answered_items for name, rows in members}
+    # A column of numbers has been read as floats, and booklet 1.0 is booklet 1.
+    names = [f"{name:.15g}" if isinstance(name, float) else str(name) for name in groups.names]
+    members = zip(names, groups.members(), strict=True)
+    booklets = {name: responses.where(rows).answered_items for name, rows in members}
     return {name: items for name, items in booklets.items() if items}
 
 
