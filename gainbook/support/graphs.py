@@ -15,9 +15,17 @@ import numpy as np
 from .arrays import Bools, Ints
 from .errors import listing
 
-# %% ../../nbs/support/graphs.ipynb #a099eb6c
+# %% ../../nbs/support/graphs.ipynb #94d7ddd6
+def _first_reaches_all_in_two_steps(arrows: Bools) -> bool:
+    return bool((arrows[0] | arrows[arrows[0]].any(axis=0)).all())
+
+
 def strong_parts(arrows: Bools) -> Ints:
     """A label for each node, from 0; nodes that can reach each other share theirs."""
+    # Real answers nearly always end here, which saves 50 ms and 20 MB for importing SciPy's graphs.
+    if len(arrows) and all(map(_first_reaches_all_in_two_steps, (arrows, arrows.T))):
+        return np.zeros(len(arrows), np.intp)
+
     from scipy.sparse import csgraph, csr_array
 
     graph: Any = csr_array(arrows, dtype=float)
