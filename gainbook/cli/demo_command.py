@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['demo']
 
-# %% ../../nbs/cli/demo_command.ipynb #86c43972
-from functools import partial
+# %% ../../nbs/cli/demo_command.ipynb #cb0b67dc
 from pathlib import Path
 
 import click
@@ -14,13 +13,37 @@ import numpy as np
 import pandas as pd
 
 from ..calibration.calibrate import calibrate
+from ..calibration.result import Calibration
 from ..change.tables import significance_table
 from .outputs import STORED, Command, bank_file, deliver
 from ..files.examples import nhanes_phq9
+from ..model.bank import ItemBank
 from ..model.simulation import simulate
 from ..study.assess import assess_change
 
-# %% ../../nbs/cli/demo_command.ipynb #21eaa5e3
+# %% ../../nbs/cli/demo_command.ipynb #71988bc9
+def _show_thresholds(fit: Calibration) -> None:
+    click.echo(
+        f"1. PHQ-9 thresholds, from the real answers of {fit.rows:,} adults in NHANES 2017-2018\n"
+    )
+    click.echo(pd.concat({"threshold": fit.bank.thresholds, "se": fit.se}, axis=1).round(2))
+
+
+def _show_simulated_cohort(bank: ItemBank) -> None:
+    rng = np.random.default_rng(1)
+    ids = [f"sim{i:02}" for i in range(1, 13)]
+    true_change = pd.Series([-2.5] * 6 + [0.0] * 4 + [1.5] * 2, ids)
+    theta = pd.Series(rng.normal(0, 0.6, len(true_change)), true_change.index)
+    before, after = (simulate(bank, level, rng=rng) for level in (theta, theta + true_change))
+    result = assess_change(before, after, bank, better="lower")
+    click.echo(
+        "\n3. A simulated cohort. eta is the estimated change; low to high is its 95% interval\n"
+    )
+    shown = result.persons.round({"eta": 2, "low": 2, "high": 2, "p": 3})
+    click.echo(pd.concat([true_change.rename("true"), shown], axis=1).to_string())
+    click.echo(f"\n{result}")
+
+
 @click.command(cls=Command)
 @click.option(
     "--save-bank", type=STORED, help="A .csv or .xlsx file for the PHQ-9's item parameters."
@@ -28,24 +51,10 @@ from ..study.assess import assess_change
 def demo(save_bank: Path | None) -> None:
     """Calibrate the PHQ-9, and assess a simulated cohort."""
     fit = calibrate(nhanes_phq9())
-    deliver(None, None, "", {save_bank: partial(bank_file, fit.bank, False)})
-    click.echo(
-        f"1. PHQ-9 thresholds, from the real answers of {fit.rows:,} adults in NHANES 2017-2018\n"
+    deliver(
+        None, None, "", {save_bank: lambda suffix: bank_file(fit.bank, cov=False, suffix=suffix)}
     )
-    click.echo(pd.concat({"threshold": fit.bank.thresholds, "se": fit.se}, axis=1).round(2))
+    _show_thresholds(fit)
     click.echo("\n2. The PHQ-9's significance table: look up any patient's two totals\n")
     click.echo(significance_table(fit.bank))
-
-    rng = np.random.default_rng(1)
-    true_change = pd.Series(
-        np.repeat([-2.5, 0.0, 1.5], [6, 4, 2]), [f"sim{i:02}" for i in range(1, 13)]
-    )
-    theta = pd.Series(rng.normal(0, 0.6, len(true_change)), true_change.index)
-    before, after = (simulate(fit.bank, level, rng=rng) for level in (theta, theta + true_change))
-    result = assess_change(before, after, fit.bank, better="lower")
-    click.echo(
-        "\n3. A simulated cohort. eta is the estimated change; low to high is its 95% interval\n"
-    )
-    shown = result.persons.round({"eta": 2, "low": 2, "high": 2, "p": 3})
-    click.echo(pd.concat([true_change.rename("true"), shown], axis=1).to_string())
-    click.echo(f"\n{result}")
+    _show_simulated_cohort(fit.bank)

@@ -19,7 +19,7 @@ from .text import HEADER_LINES, as_format
 from ..support.errors import InputError
 from ..support.names import tidy
 
-# %% ../../nbs/files/grids.ipynb #6e28437f
+# %% ../../nbs/files/grids.ipynb #3c3eafa9
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 DATA_SETS = (".sav", ".zsav", ".dta", ".parquet")
 ValueLabels = Mapping[str, Mapping[str, str]]
@@ -46,6 +46,7 @@ class GridRows:
         """The columns at these places, under their places."""
         found: dict[int, Any] = {}
         for place in text + codes:
+            # Each distinct value is spelled once. An empty cell is numbered -1, the last word.
             kinds, values = pd.factorize(self.cells.iloc[:, place])
             words = np.array([*map(spelled, values.tolist()), ""], object)
             if place in text:
@@ -77,7 +78,8 @@ def sheet_headers(cells: pd.DataFrame) -> Iterator[GridRows]:
     above: list[str] = []
     for number, row in enumerate(cells[:HEADER_LINES].to_numpy()):
         names = [tidy(spelled(cell)) for cell in row]
-        yield GridRows(names, above, number + 2, cells[number + 1 :])
+        first_row = number + 2  # the one under the header, as a spreadsheet counts from 1
+        yield GridRows(names, above, first_row, cells[number + 1 :])
         above = names
 
 

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,7 +27,10 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['plot_significance', 'draw_power', 'plot_power']
 
-# %% ../../nbs/report/table_plots.ipynb #ee7b9f7e
+# %% ../../nbs/report/table_plots.ipynb #d8895f42
+_MOST_LABELLED = 32  # scores on an axis, up to which each gets a tick and each cell its symbol
+
+
 def plot_significance(table: SignificanceTable, ax: Axes | None = None) -> Axes:
     """Draw a significance table, laid out as it is printed.
 
@@ -48,30 +52,35 @@ def plot_significance(table: SignificanceTable, ax: Axes | None = None) -> Axes:
     shades = colors.ListedColormap(SHADES).with_extremes(bad="0.6")
     grades = table.grades.to_numpy()
     image = ax.imshow(grades, shades, vmin=-4.5, vmax=4.5, aspect="auto", interpolation="nearest")
-    if small := max(grades.shape) <= 32:
+    is_small = max(grades.shape) <= _MOST_LABELLED
+    if is_small:
         ax.tick_params(labelsize=7)
         symbols = table.symbols.to_numpy()
         for r1, r2 in np.argwhere(abs(grades) > 0):
             ax.text(r2, r1, symbols[r1, r2], ha="center", va="center", fontsize=8)
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(ticker.MaxNLocator(32 if small else 10, integer=True))
+        axis.set_major_locator(ticker.MaxNLocator(_MOST_LABELLED if is_small else 10, integer=True))
     title = str(table.rule)
     ax.set(xlabel="posttest score", ylabel="pretest score", title=title[0].upper() + title[1:])
     levels = [f"p ≤ {level:g} ({symbol})" for symbol, level in LEVELS.items()]
-    labels = [f"down, {level}" for level in levels[::-1]] + ["p > 0.1"]
+    down = [f"down, {level}" for level in reversed(levels)]
+    up = [f"up, {level}" for level in levels]
     bar = ax.figure.colorbar(image, ax=ax)
-    bar.set_ticks(range(-4, 5), labels=labels + [f"up, {level}" for level in levels])
+    bar.set_ticks(range(-4, 5), labels=[*down, "p > 0.1", *up])
     return ax
 
-# %% ../../nbs/report/table_plots.ipynb #19e6df96
+# %% ../../nbs/report/table_plots.ipynb #8c6e32f0
+# The curves must differ in print too. A tuple gives the lengths of dashes and gaps.
+_LINE_STYLES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (1, 3))]
+
+
 def draw_power(
     grid: Floats, changes: Sequence[float], pre: ItemBank, post: ItemBank, ax: Axes
 ) -> Axes:
     """Draw the chance of landing in a grid of rejections, for each change."""
     theta = span_of(pre)[::4]
     curves = power_of(grid, theta, np.c_[list(changes)], pre, post)
-    for i, (eta, curve) in enumerate(zip(changes, curves, strict=True)):
-        style = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (1, 3))][i % 7]
+    for eta, curve, style in zip(changes, curves, cycle(_LINE_STYLES), strict=False):
         ax.plot(theta, curve, linestyle=style, label=f"{eta:+g}" if eta else "none")
     ax.set(xlabel="level θ at the pretest", ylabel="chance of a significant result", ylim=(0, 1))
     ax.legend(title="true change", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
@@ -103,6 +112,5 @@ def plot_power(
     3
     """
     grid = rejection_grid(pre, post, Rule(method, alternative, alpha))
-    return draw_power(
-        grid, as_levels(eta, "eta").ravel().tolist(), pre, post or pre, axes_or_new(ax, (6.4, 3.6))
-    )
+    changes = as_levels(eta, "eta").ravel().tolist()
+    return draw_power(grid, changes, pre, post or pre, axes_or_new(ax, (6.4, 3.6)))
