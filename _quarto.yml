@@ -54,6 +54,7 @@ website:
           - calibration/mml.ipynb
           - calibration/marginal_existence.ipynb
           - calibration/calibrate.ipynb
+          - calibration/sandwich.ipynb
           - calibration/assignment.ipynb
       - section: 5. Does the model hold?
         contents:
@@ -95,6 +96,7 @@ website:
               - calibration/models.ipynb
               - calibration/likelihood.ipynb
               - calibration/fitting.ipynb
+              - calibration/weighting.ipynb
               - calibration/result.ipynb
               - calibration/remarks.ipynb
               - calibration/anchors.ipynb

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from .anchors import anchor_findings, answered_anchors
@@ -18,6 +19,7 @@ from .fitting import fit_items
 from .models import PARTIAL_CREDIT, Family, family_named
 from .remarks import design_findings, item_findings
 from .result import Calibration
+from .weighting import weight_findings, with_weights
 from ..model.bank import ItemBank, check_bank
 from ..model.contradiction import screen_bank, screen_scoring
 from ..model.direction import screen_direction
@@ -28,7 +30,7 @@ from ..model.screening import screen_codes, trusted_codes
 from ..support.errors import InputError, check_choice
 from ..support.findings import stop_at
 
-# %% ../../nbs/calibration/calibrate.ipynb #3efac8dd
+# %% ../../nbs/calibration/calibrate.ipynb #4bebb68e
 def screened_fit(
     responses: Responses,
     trust: Collection[str],
@@ -53,7 +55,7 @@ def _anchored_fit(
     groups: Groups | None,
 ) -> Calibration:
     answered = answered_anchors(responses, anchors)
-    on_anchors = responses.on(answered.items)
+    on_anchors = responses.on(answered.items).unweighted()
     fixed_forms = method == "cml" or not forms_follow_a_design(responses)
     stop_at(screen_scoring(on_anchors, answered), trust)
     stop_at(screen_bank(on_anchors, answered, fixed_forms), trust)
@@ -63,6 +65,14 @@ def _anchored_fit(
     return replace(fit, findings=(*fit.findings, *anchor_findings(fit, anchors, answered)))
 
 
+def _with_columns(answers: Answers, *arguments: object) -> Responses:
+    """The responses. A table's column that one of the arguments names is not an item."""
+    if not isinstance(answers, pd.DataFrame):
+        return Responses.of(answers)
+    columns = [name for name in arguments if isinstance(name, str)]
+    return Responses.of(answers, columns=columns)
+
+
 def calibrate(
     responses: Answers,
     *,
@@ -70,6 +80,7 @@ def calibrate(
     method: str = "cml",
     anchors: ItemBank | None = None,
     groups: str | ArrayLike | None = None,
+    weights: str | ArrayLike | None = None,
     trust: Iterable[str] = (),
 ) -> Calibration:
     """Estimate item parameters, with their standard errors.
@@ -89,6 +100,9 @@ def calibrate(
         nobody answered are left out, and named in a note.
     groups : array, Series or the name of a column, optional
         For MML, each person's group. Each group gets its own mean and standard deviation.
+    weights : array, Series or the name of a column, optional
+        Each row's sampling weight. Only their ratios matter, and a row of weight 0 is left out.
+        Standard errors are then sandwich estimates, for people who were drawn independently.
     trust : list of {"lowest", "highest", "items", "direction", "bank"}
         Checks on the coding to skip: that 0 occurs, that no code stands apart, that no
         column is a total or an id, that no item runs against the rest, and that the answers do
@@ -110,7 +124,9 @@ def calibrate(
     trusted = trusted_codes(trust)
     if groups is not None and method == "cml":
         raise InputError("groups applies to method='mml'. CML needs no populations.")
-    rows = Responses.of(responses)
+    rows = _with_columns(responses, groups, weights)
+    if weights is not None:
+        rows = with_weights(rows, weights)
     populations = None if groups is None else as_groups(groups, rows)
     if anchors is None:
         fit = screened_fit(rows, trusted, family, method, None, populations)
@@ -118,4 +134,5 @@ def calibrate(
         check_bank("anchors", anchors)
         rows = in_bank_spelling(rows, anchors)
         fit = _anchored_fit(rows, trusted, family, method, anchors, populations)
-    return replace(fit, findings=(*fit.findings, *design_findings(rows, fit)))
+    findings = (*fit.findings, *design_findings(rows, fit), *weight_findings(rows))
+    return replace(fit, findings=findings)

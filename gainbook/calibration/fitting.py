@@ -21,6 +21,7 @@ from .marginal_existence import check_marginal_existence
 from .mml import fit_mml
 from .models import PARTIAL_CREDIT, Family, Model
 from .result import Calibration, estimated_bank, full_covariance
+from .sandwich import with_sandwich
 from ..model.bank import ItemBank
 from ..model.groupings import Groups
 from ..model.responses import Responses
@@ -28,7 +29,7 @@ from ..model.statistics import Statistics
 from ..model.steps import standard_errors
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/fitting.ipynb #2168528c
+# %% ../../nbs/calibration/fitting.ipynb #8b927335
 def _estimable_items(responses: Responses, anchors: ItemBank | None) -> tuple[str, ...]:
     """The items on which the answers differ, and the anchors."""
     estimable = np.count_nonzero(responses.category_counts, axis=1) > 1
@@ -79,15 +80,22 @@ def _check_enough_answers(responses: Responses, model: Model) -> None:
 
 
 def _estimate_by_cml(responses: Responses, model: Model) -> Estimate:
-    statistics = Statistics.of(responses, model.steps.used)
-    check_existence(responses, statistics, model)
-    return fit_cml(statistics, model)
+    # Existence turns on counts that are exactly 0, which sums of weights would blur by rounding.
+    unweighted = Statistics.of(responses.unweighted(), model.steps.used)
+    check_existence(responses, unweighted, model)
+    if responses.weights is None:
+        return fit_cml(unweighted, model)
+    estimate = fit_cml(Statistics.of(responses, model.steps.used), model)
+    return with_sandwich(estimate, responses, model.steps)
 
 
 def _estimate_by_mml(responses: Responses, model: Model, groups: Groups) -> Estimate:
     by_group = [Statistics.of(responses, model.steps.used, rows) for rows in groups.members()]
     check_marginal_existence(responses, by_group, model, groups.names)
-    return fit_mml(by_group, model)
+    estimate = fit_mml(by_group, model)
+    if responses.weights is None:
+        return estimate
+    return with_sandwich(estimate, responses, model.steps, groups)
 
 
 def fit_items(
@@ -126,4 +134,5 @@ def fit_items(
         rows=int(np.count_nonzero(responses.answer_counts)),
         model=model,
         method=method,
+        inverse_information=estimate.inverse_information,
     )

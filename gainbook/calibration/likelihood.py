@@ -42,7 +42,7 @@ def starting_values(model: Model, category_totals: Floats) -> tuple[Floats, floa
     mean_level = (model.offset + model.design_times(x) - rough).mean()
     return x, float(mean_level)
 
-# %% ../../nbs/calibration/likelihood.ipynb #7f4866fb
+# %% ../../nbs/calibration/likelihood.ipynb #a013a0bd
 # From the betas, the populations' parameters, and whether the information is wanted.
 Normalizer = Callable[[Floats, Floats, bool], Moments]
 
@@ -54,6 +54,8 @@ class Estimate:
     values: Floats
     covariance: Floats
     loglik: float
+    inverse_information: Floats | None = None
+    """Kept only where the covariance is a sandwich, and so differs from it."""
 
 
 @dataclass(frozen=True, eq=False)

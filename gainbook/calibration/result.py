@@ -16,6 +16,7 @@ from .likelihood import Estimate
 from .models import Model
 from ..model.bank import ItemBank
 from ..model.steps import labelled_by_step
+from ..support.arrays import Floats
 from ..support.display import Parts, Shown, formatted
 from ..support.errors import counted
 from ..support.findings import Finding, as_notes
@@ -23,7 +24,7 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['Calibration', 'estimated_bank', 'full_covariance']
 
-# %% ../../nbs/calibration/result.ipynb #0e7452d7
+# %% ../../nbs/calibration/result.ipynb #64ef5f19
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration(Shown):
     """Estimated item parameters. The mean threshold is 0, unless anchors fix the origin.
@@ -39,7 +40,7 @@ class Calibration(Shown):
         The covariance, indexed by item and step. Under MML it goes on with ("mean", group)
         and ("sd", group), where a single group is "".
     loglik : float
-        The conditional or marginal log-likelihood.
+        The conditional or marginal log-likelihood. Weights are scaled to a mean of 1 in it.
     mean, sd : float, Series or None
         Under MML, those of the population, or of each group.
     rows : int
@@ -66,6 +67,13 @@ class Calibration(Shown):
     findings: tuple[Finding, ...] = ()
     without_anchors: Calibration | None = None
     """The same fit with the anchors set free, if it has anchors and that fit exists."""
+    inverse_information: Floats | None = None
+    """Of a weighted fit: what `cov` would be if the weights counted people."""
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the fit has sampling weights, so that its likelihood ratios need adjusting."""
+        return self.inverse_information is not None
 
     @property
     def notes(self) -> tuple[str, ...]:

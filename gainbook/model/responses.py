@@ -30,7 +30,7 @@ from gainbook.model.scoring import (
     reversed_items,
     without_skipped,
 )
-from ..support.arrays import Bools, Ints, as_list, as_slice, distinct, distinct_rows
+from ..support.arrays import Bools, Floats, Ints, as_list, as_slice, distinct, distinct_rows
 from ..support.display import Parts, Shown
 from ..support.errors import InputError, counted, listing, located
 from ..support.findings import Finding
@@ -99,6 +99,8 @@ class Responses(Shown):
     has_item_names: bool = True
     from_array: bool = False
     pairing_doubts: tuple[Finding, ...] = ()
+    weights: Floats | None = None
+    """Each row's sampling weight, which is positive if the row has an answer."""
 
     @classmethod
     def of(
@@ -163,6 +165,13 @@ class Responses(Shown):
         return count_categories(self.scores)
 
     @cached_property
+    def category_totals(self) -> Floats:  # the same, with each row counted by its weight
+        if self.weights is None:
+            return self.category_counts.astype(float)
+        bins = self.category_counts.shape[1] + 1  # the first takes the blanks
+        return np.array([np.bincount(item + 1, self.weights, bins)[1:] for item in self.scores.T])
+
+    @cached_property
     def cases(self) -> ScoreCases:
         examples, of_row = distinct(self.form, self.raw_scores)
         return ScoreCases(self.forms[self.form[examples]], self.raw_scores[examples], of_row)
@@ -196,7 +205,11 @@ class Responses(Shown):
             occasion=self.occasion[rows],
             columns={name: values[rows] for name, values in self.columns.items()},
             options={item: picked[rows] for item, picked in self.options.items()},
+            weights=None if self.weights is None else self.weights[rows],
         )
+
+    def unweighted(self) -> Responses:
+        return self if self.weights is None else replace(self, weights=None)
 
     def renamed(self, items: Iterable[Hashable]) -> Responses:
         names = item_names(items)

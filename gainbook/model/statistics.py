@@ -19,7 +19,7 @@ from ..support.arrays import Bools, Floats, first_and_last, padded_to
 # %% auto #0
 __all__ = ['Statistics', 'conditional_derivatives', 'counts_by_case']
 
-# %% ../../nbs/model/statistics.ipynb #ad55b914
+# %% ../../nbs/model/statistics.ipynb #57045d55
 @dataclass(frozen=True, eq=False)
 class Statistics:
     """The sufficient statistics of a sample."""
@@ -41,9 +41,10 @@ class Statistics:
         if chosen is not None:
             cells = cells[chosen]
             responses = responses.where(chosen)
-        score_counts = np.bincount(cells, minlength=len(forms) * width).reshape(-1, width)
-        totals = padded_to(responses.category_counts, used.shape[1])
-        return cls(forms, score_counts.astype(float), totals.astype(float))._without_idle_forms()
+        counts = np.bincount(cells, responses.weights, minlength=len(forms) * width)
+        score_counts = counts.reshape(-1, width).astype(float)
+        totals = padded_to(responses.category_totals, used.shape[1])
+        return cls(forms, score_counts, totals)._without_idle_forms()
 
     def _without_idle_forms(self) -> Statistics:
         """Less the forms that have no item or no people."""
