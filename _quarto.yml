@@ -55,6 +55,9 @@ website:
           - calibration/marginal_existence.ipynb
           - calibration/calibrate.ipynb
           - calibration/sandwich.ipynb
+          - calibration/linear.ipynb
+          - calibration/nesting.ipynb
+          - calibration/splitting.ipynb
           - calibration/assignment.ipynb
       - section: 5. Does the model hold?
         contents:
@@ -97,6 +100,8 @@ website:
               - calibration/likelihood.ipynb
               - calibration/fitting.ipynb
               - calibration/weighting.ipynb
+              - calibration/design_matrix.ipynb
+              - model/copies.ipynb
               - calibration/result.ipynb
               - calibration/remarks.ipynb
               - calibration/anchors.ipynb

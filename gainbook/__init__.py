@@ -6,8 +6,9 @@ from .calibration.calibrate import calibrate
 from .calibration.dependence import residual_correlations
 from .calibration.invariance import AndersenTest, andersen_test, item_differences
 from .calibration.item_analysis import distractors, item_statistics
+from .calibration.nesting import compare_models
 from .calibration.residuals import item_fit
-from .calibration.result import Calibration
+from .calibration.result import Calibration, LikelihoodRatioTest
 from .change.classical import classical_change
 from .change.groups import GroupChange, group_change
 from .change.inference import change_test
@@ -68,6 +69,7 @@ __all__ = [
     "Information",
     "InputError",
     "ItemBank",
+    "LikelihoodRatioTest",
     "Report",
     "Responses",
     "RetestReference",
@@ -85,6 +87,7 @@ __all__ = [
     "classical_change",
     "compare_designs",
     "conversion_tables",
+    "compare_models",
     "design_report",
     "detectable_change",
     "diagnose_design",

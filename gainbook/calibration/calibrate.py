@@ -6,31 +6,36 @@
 __all__ = ['screened_fit', 'calibrate']
 
 # %% ../../nbs/calibration/calibrate.ipynb #7ca01c83
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from .anchors import anchor_findings, answered_anchors
 from .assignment import forms_follow_a_design
+from .design_matrix import linear_family
 from .fitting import fit_items
 from .models import PARTIAL_CREDIT, Family, family_named
 from .remarks import design_findings, item_findings
 from .result import Calibration
+from .splitting import with_split_test
 from .weighting import weight_findings, with_weights
-from ..model.bank import ItemBank, check_bank
+from ..model.bank import ItemBank, check_bank, item_names
 from ..model.contradiction import screen_bank, screen_scoring
+from ..model.copies import split_items
 from ..model.direction import screen_direction
 from ..model.groupings import Groups, as_groups
 from ..model.matching import in_bank_spelling
 from ..model.responses import Answers, Responses
-from ..model.screening import screen_codes, trusted_codes
-from ..support.errors import InputError, check_choice
+from ..model.screening import TRUST_CODES, screen_codes, trusted_codes
+from ..support.arrays import as_list
+from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import stop_at
 
-# %% ../../nbs/calibration/calibrate.ipynb #4bebb68e
+# %% ../../nbs/calibration/calibrate.ipynb #d93728eb
 def screened_fit(
     responses: Responses,
     trust: Collection[str],
@@ -73,13 +78,42 @@ def _with_columns(answers: Answers, *arguments: object) -> Responses:
     return Responses.of(answers, columns=columns)
 
 
+def _family_for(model: str | pd.DataFrame, responses: Responses) -> Family:
+    if isinstance(model, pd.DataFrame):
+        return linear_family(model, responses.items)
+    if isinstance(model, np.ndarray | pd.Series | list | dict):
+        raise InputError(
+            "A design matrix must be a DataFrame, with the items in its index and a named column "
+            "for each parameter."
+        )
+    return family_named(model)
+
+
+def _check_split(items: list[Hashable], model: object, anchors: object, groups: object) -> None:
+    if groups is None:
+        raise InputError("To split an item, give each row's group as well.")
+    if isinstance(model, pd.DataFrame):
+        raise InputError(
+            "A design matrix does not say what a split item's copies share. Give each group a "
+            "column of its own in the answers, blank for the others, and rows in the matrix."
+        )
+    if isinstance(anchors, ItemBank):
+        anchored = [item for item in item_names(items) if item in anchors.items]
+        if anchored:
+            raise InputError(
+                f"Item {listing(anchored)} is an anchor, and so the same for every group. To "
+                "split it, take it out of the anchors."
+            )
+
+
 def calibrate(
     responses: Answers,
     *,
-    model: str = "pcm",
+    model: str | pd.DataFrame = "pcm",
     method: str = "cml",
     anchors: ItemBank | None = None,
     groups: str | ArrayLike | None = None,
+    split: Iterable[Hashable] = (),
     weights: str | ArrayLike | None = None,
     trust: Iterable[str] = (),
 ) -> Calibration:
@@ -89,9 +123,12 @@ def calibrate(
     ----------
     responses : DataFrame, array, Responses or AnswerFile
         Person by item, scored from 0, with nan for no answer.
-    model : {"pcm", "rsm"}
+    model : {"pcm", "rsm"} or DataFrame
         The partial credit or the rating scale model. For right-or-wrong items both are the
-        Rasch model.
+        Rasch model. Or the design matrix W of a linear model (LLTM, LPCM), with a column for
+        each parameter and a row for each item, or each (item, step) with steps from 1. The
+        thresholds are then ``W @ x``, centred unless there are anchors, which take no rows.
+        The result's `coef` holds x.
     method : {"cml", "mml"}
         Conditional or marginal maximum likelihood. CML is biased if which items a person got
         depended on their earlier answers.
@@ -99,7 +136,11 @@ def calibrate(
         Items whose parameters are known. They keep them, and fix the origin. Those that
         nobody answered are left out, and named in a note.
     groups : array, Series or the name of a column, optional
-        For MML, each person's group. Each group gets its own mean and standard deviation.
+        Each person's group, for MML or for `split`. Under MML each group gets its own mean
+        and standard deviation.
+    split : list of item names
+        Items that get separate thresholds in each of the `groups`, as "item (group)". The
+        result has a `split_test`, and a `bank_for` each group.
     weights : array, Series or the name of a column, optional
         Each row's sampling weight. Only their ratios matter, and a row of weight 0 is left out.
         Standard errors are then sandwich estimates, for people who were drawn independently.
@@ -119,20 +160,32 @@ def calibrate(
     >>> fit.se[1].round(4).tolist()
     [0.527, 0.6009, 0.7265]
     """
-    family = family_named(model)
     check_choice("method", method, ["cml", "mml"])
     trusted = trusted_codes(trust)
-    if groups is not None and method == "cml":
-        raise InputError("groups applies to method='mml'. CML needs no populations.")
+    to_split = as_list(split)
+    if to_split:
+        _check_split(to_split, model, anchors, groups)
+    elif groups is not None and method == "cml":
+        raise InputError("groups applies to method='mml', or to split. CML needs no populations.")
     rows = _with_columns(responses, groups, weights)
     if weights is not None:
         rows = with_weights(rows, weights)
-    populations = None if groups is None else as_groups(groups, rows)
-    if anchors is None:
-        fit = screened_fit(rows, trusted, family, method, None, populations)
-    else:
+    row_groups = None if groups is None else as_groups(groups, rows)
+    populations = row_groups if method == "mml" else None
+    if anchors is not None:
         check_bank("anchors", anchors)
         rows = in_bank_spelling(rows, anchors)
-        fit = _anchored_fit(rows, trusted, family, method, anchors, populations)
-    findings = (*fit.findings, *design_findings(rows, fit), *weight_findings(rows))
-    return replace(fit, findings=findings)
+    family = _family_for(model, rows)
+
+    def fit_to(answers: Responses, trusting: Collection[str]) -> Calibration:
+        if anchors is None:
+            return screened_fit(answers, trusting, family, method, None, populations)
+        return _anchored_fit(answers, trusting, family, method, anchors, populations)
+
+    fit = fit_to(rows, trusted)
+    on_the_sample = (*design_findings(rows, fit), *weight_findings(rows))
+    if to_split and row_groups is not None:
+        split_rows, copies = split_items(rows, to_split, row_groups)
+        with located("With the items split"):  # whose coding has passed as that of whole items
+            fit = with_split_test(fit_to(split_rows, TRUST_CODES), fit, copies)
+    return replace(fit, findings=(*fit.findings, *on_the_sample))

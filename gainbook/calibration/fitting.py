@@ -25,14 +25,17 @@ from .sandwich import with_sandwich
 from ..model.bank import ItemBank
 from ..model.groupings import Groups
 from ..model.responses import Responses
-from ..model.statistics import Statistics
+from ..model.statistics import Margins, Statistics
 from ..model.steps import standard_errors
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/fitting.ipynb #8b927335
-def _estimable_items(responses: Responses, anchors: ItemBank | None) -> tuple[str, ...]:
-    """The items on which the answers differ, and the anchors."""
-    estimable = np.count_nonzero(responses.category_counts, axis=1) > 1
+# %% ../../nbs/calibration/fitting.ipynb #ed7bbc2c
+def _estimable_items(
+    responses: Responses, family: Family, anchors: ItemBank | None
+) -> tuple[str, ...]:
+    """The items on which the answers differ, any others that the family keeps, and the anchors."""
+    fewest_categories = 1 if family.keeps_constant_items else 2
+    estimable = np.count_nonzero(responses.category_counts, axis=1) >= fewest_categories
     if anchors:
         estimable |= np.isin(responses.items, anchors.items)
     if estimable.sum() < 2:
@@ -106,7 +109,7 @@ def fit_items(
     groups: Groups | None = None,
 ) -> Calibration:
     """Calibrate the items that vary or are anchored. Under MML, each group has a population."""
-    kept = responses.on(_estimable_items(responses, anchors))
+    kept = responses.on(_estimable_items(responses, family, anchors))
     model = family.model_for(kept, anchors)
     _check_enough_answers(kept, model)
 
@@ -134,5 +137,6 @@ def fit_items(
         rows=int(np.count_nonzero(responses.answer_counts)),
         model=model,
         method=method,
+        margins=Margins.of(responses, groups if method == "mml" else None),
         inverse_information=estimate.inverse_information,
     )

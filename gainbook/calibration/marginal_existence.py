@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .existence import nonzero_solution, step_graph
+from .existence import describe_recession, nonzero_solution, step_graph
 from .models import Model
 from ..model.responses import Responses
 from ..model.statistics import Statistics
@@ -19,7 +19,7 @@ from ..model.steps import Steps
 from ..support.errors import InputError, listing
 from ..support.graphs import strong_parts
 
-# %% ../../nbs/calibration/marginal_existence.ipynb #928e3e5d
+# %% ../../nbs/calibration/marginal_existence.ipynb #6852d976
 def _check_spread_is_seen(by_group: Sequence[Statistics], model: Model, names: pd.Index) -> None:
     for name, statistics in zip(names, by_group, strict=True):
         if not statistics.non_extreme(model.steps.used).score_counts.any():
@@ -59,6 +59,32 @@ def _check_groups_are_placed(by_group: Sequence[Statistics], model: Model, names
         )
 
 
+def _check_unchosen_categories_are_held(by_group: Sequence[Statistics], model: Model) -> None:
+    steps = model.steps
+    chosen = np.any([statistics.category_totals > 0 for statistics in by_group], axis=0)
+    unchosen = steps.used & ~chosen
+    if not unchosen[~model.anchored_items].any():
+        return
+    # What each parameter takes off each beta, beyond what it takes off a chosen one of the item.
+    design = model.design_times(np.eye(len(model.parameters)))
+    falls = np.zeros((*chosen.shape, len(model.parameters)))
+    falls[steps.item, steps.end] = design * steps.width[:, None]
+    falls = falls.cumsum(axis=1)
+    falls -= falls[np.arange(len(chosen)), chosen.argmax(axis=1)][:, None]
+    held = falls[chosen]
+    if np.linalg.matrix_rank(held.T @ held, hermitian=True) == len(model.parameters):
+        return
+
+    from scipy import sparse
+
+    solution = nonzero_solution(sparse.csr_array(np.vstack([held, -held, falls[unchosen]])))
+    if solution is not None:
+        raise InputError(
+            f"No finite estimates exist: {describe_recession(model, design @ solution)}. Add "
+            "people, or let these steps share their parameters with others."
+        )
+
+
 def _check_scale_is_imperfect(responses: Responses, steps: Steps) -> None:
     arrows, parts = step_graph(responses.scores, steps, any_width=True)
     if not parts.any():
@@ -78,6 +104,7 @@ def check_marginal_existence(
 ) -> None:
     """Stop if the marginal likelihood can be seen to have no finite maximum."""
     _check_spread_is_seen(by_group, model, names)
+    _check_unchosen_categories_are_held(by_group, model)
     if len(names) > 1:
         _check_groups_are_placed(by_group, model, names)
     if model.has_free_origin:

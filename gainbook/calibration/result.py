@@ -5,8 +5,9 @@
 # %% ../../nbs/calibration/result.ipynb #8e9767f5
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,16 +16,47 @@ import pandas as pd
 from .likelihood import Estimate
 from .models import Model
 from ..model.bank import ItemBank
+from ..model.copies import ItemCopy
+from ..model.statistics import Margins
 from ..model.steps import labelled_by_step
 from ..support.arrays import Floats
-from ..support.display import Parts, Shown, formatted
-from ..support.errors import counted
+from ..support.display import Parts, Shown, formatted, p_text
+from ..support.errors import InputError, counted, listing
 from ..support.findings import Finding, as_notes
 
 # %% auto #0
-__all__ = ['Calibration', 'estimated_bank', 'full_covariance']
+__all__ = ['LikelihoodRatioTest', 'Calibration', 'estimated_bank', 'full_covariance']
 
-# %% ../../nbs/calibration/result.ipynb #64ef5f19
+# %% ../../nbs/calibration/result.ipynb #2bb086ea
+@dataclass(frozen=True)
+class LikelihoodRatioTest:
+    """A test of a restricted model against a more general one.
+
+    Attributes
+    ----------
+    chi2, df, p : float
+        Twice the gain in log-likelihood, its degrees of freedom, and the p-value. With sampling
+        weights the first two are adjusted, and `df` need not be whole.
+    design_effect : float
+        By how much the weights inflate the plain statistic on average; 1 without weights.
+
+    Examples
+    --------
+    >>> answers = gb.nhanes_phq9()
+    >>> test = gb.compare_models(gb.calibrate(answers, model="rsm"), gb.calibrate(answers))
+    >>> test.df, test.p < 0.001
+    (16, True)
+    """
+
+    chi2: float
+    df: float
+    p: float
+    design_effect: float = 1.0
+
+    def __str__(self) -> str:
+        return f"likelihood ratio {self.chi2:.1f}, df {round(self.df, 1):g}, p {p_text(self.p)}"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration(Shown):
     """Estimated item parameters. The mean threshold is 0, unless anchors fix the origin.
@@ -45,6 +77,8 @@ class Calibration(Shown):
         Under MML, those of the population, or of each group.
     rows : int
         The number of rows with an answer.
+    split_test : LikelihoodRatioTest or None
+        If items were split, the test of the unsplit model against this one.
     findings : tuple of Finding
         What was left out, what nobody chose, and what the fit rests on.
 
@@ -64,11 +98,36 @@ class Calibration(Shown):
     rows: int
     model: Model
     method: str
+    margins: Margins
     findings: tuple[Finding, ...] = ()
     without_anchors: Calibration | None = None
     """The same fit with the anchors set free, if it has anchors and that fit exists."""
     inverse_information: Floats | None = None
     """Of a weighted fit: what `cov` would be if the weights counted people."""
+    copies: Mapping[str, ItemCopy] = field(default_factory=dict)
+    """Each item that a split made, with the item and the group that it stands for."""
+    split_test: LikelihoodRatioTest | None = None
+
+    @cached_property
+    def coef(self) -> pd.DataFrame:
+        """The model's parameters: `estimate` and `se`, by parameter."""
+        steps = self.model.steps
+        covariance = self.cov.to_numpy()[: len(steps), : len(steps)]
+        return self.model.coefficients(steps.thresholds(self.bank.betas), covariance)
+
+    def bank_for(self, group: object) -> ItemBank:
+        """After a split, the bank that one group answered, under the items' own names."""
+        if not self.copies:
+            raise InputError("No item was split, so every group has the same bank: take .bank.")
+        groups = dict.fromkeys(copy.group for copy in self.copies.values())
+        if str(group) not in groups:
+            raise InputError(
+                f"No split item was answered in group {group}. Name {listing(groups, last='or')}, "
+                "or take the items that all groups share from .bank."
+            )
+        own = {name: copy.item for name, copy in self.copies.items() if copy.group == str(group)}
+        items = [name for name in self.bank.items if name in own or name not in self.copies]
+        return self.bank[items].renamed(own.get(name, name) for name in items)
 
     @property
     def is_weighted(self) -> bool:
@@ -101,7 +160,10 @@ class Calibration(Shown):
             f"log-likelihood {self.loglik:.3f}:"
         )
         table = pd.concat({"threshold": self.bank.thresholds, "se": self.se}, axis=1)
-        return [title, formatted(table, 3), *self._population_lines(), *self.notes]
+        tables = [formatted(table, 3)]
+        if self.model.family.shows_coefficients:
+            tables.insert(0, formatted(self.coef, 3))
+        return [title, *tables, *self._population_lines(), *self.notes]
 
 # %% ../../nbs/calibration/result.ipynb #1bb4984b
 def estimated_bank(model: Model, estimate: Estimate, anchors: ItemBank | None) -> ItemBank:

@@ -11,13 +11,14 @@ import numpy as np
 
 from .coding import NO_ANSWER
 from .fourier import ConditionalSums
+from .groupings import Groups
 from .responses import Responses
 from .steps import Steps
 from .symmetric import highest_score
 from ..support.arrays import Bools, Floats, first_and_last, padded_to
 
 # %% auto #0
-__all__ = ['Statistics', 'conditional_derivatives', 'counts_by_case']
+__all__ = ['Statistics', 'Margins', 'conditional_derivatives', 'counts_by_case']
 
 # %% ../../nbs/model/statistics.ipynb #57045d55
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,28 @@ class Statistics:
         totals[forms[single].argmax(axis=1), :width] -= counts[single, :width]
         counts[single] = 0
         return Statistics(forms, counts, totals)._without_idle_forms()
+
+# %% ../../nbs/model/statistics.ipynb #2cf4243e
+@dataclass(frozen=True, eq=False)
+class Margins:
+    """The category totals of a sample, and the raw scores of each population."""
+
+    items: tuple[str, ...]
+    category_totals: Floats
+    score_counts: Floats
+    """Population by raw score."""
+
+    @classmethod
+    def of(cls, responses: Responses, groups: Groups | None) -> Margins:
+        width = int(responses.raw_scores.max()) + 1
+        cells = responses.raw_scores
+        size = width
+        if groups is not None:
+            cells = groups.of_row * width + cells
+            size *= len(groups)
+        weights = responses.answer_counts > 0 if responses.weights is None else responses.weights
+        score_counts = np.bincount(cells, weights, size).reshape(-1, width).astype(float)
+        return cls(responses.items, responses.category_totals, score_counts)
 
 # %% ../../nbs/model/statistics.ipynb #28f03cc3
 def conditional_derivatives(

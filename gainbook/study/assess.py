@@ -6,7 +6,7 @@
 __all__ = ['assess_change', 'assess_waves']
 
 # %% ../../nbs/study/assess.ipynb #6c7af5db
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
@@ -28,10 +28,10 @@ from .comparison import Options, compare_occasions
 from .notes import NO_DIRECTION
 from .occasions import Study, prepare_study
 from .results import Assessment, Waves
-from ..support.arrays import Seed, as_generator
+from ..support.arrays import Seed, as_generator, as_list
 from ..support.errors import InputError, check_choice, counted, located
 
-# %% ../../nbs/study/assess.ipynb #3e5e2ea4
+# %% ../../nbs/study/assess.ipynb #cb1d9212
 def _stacked(tables: Mapping[Any, Answers], better: str | None) -> Responses:
     """Each occasion's table, as one set of responses."""
     occasions = each_occasion(tables)
@@ -46,6 +46,7 @@ def _study_and_options(
     bank: ItemBank | None,
     forms: str | None,
     trust: Iterable[str],
+    split: Iterable[Hashable],
     options: Options,
 ) -> tuple[Study, Options]:
     """The study; and the options, completed by what was read with the answers."""
@@ -60,7 +61,7 @@ def _study_and_options(
     # These two refuse a bad option before the work starts.
     options.question()
     options.extras()
-    study = prepare_study(responses, bank, forms, trusted_codes(trust))
+    study = prepare_study(responses, bank, forms, trusted_codes(trust), as_list(split))
     if options.better is None:
         study = replace(study, findings=(NO_DIRECTION, *study.findings))
     return study, options
@@ -85,6 +86,7 @@ def assess_change(
     reliability: float | None = None,
     cutoff: float | None = None,
     forms: str | None = None,
+    split: Iterable[Hashable] = (),
     trust: Iterable[str] = (),
 ) -> Assessment:
     """Say who changed between two occasions.
@@ -120,6 +122,9 @@ def assess_change(
     forms : {"fixed", "adaptive"}, optional
         Whether people's items were set beforehand, or chosen from their earlier answers.
         It is needed when forms differ and there is no bank.
+    split : list of item names
+        Items that get separate thresholds on each occasion, as "item (occasion)": the remedy
+        for response shift. A `bank` must hold those already.
     trust : list of {"lowest", "highest", "items", "direction", "bank"}
         Checks to overrule, as for `calibrate`.
 
@@ -165,7 +170,7 @@ def assess_change(
         reliability=reliability,
         cutoff=cutoff,
     )
-    study, options = _study_and_options(responses, bank, forms, trust, options)
+    study, options = _study_and_options(responses, bank, forms, trust, split, options)
     return compare_occasions(study, 0, 1, options)
 
 
@@ -175,6 +180,7 @@ def assess_waves(
     *,
     against: str = "baseline",
     forms: str | None = None,
+    split: Iterable[Hashable] = (),
     trust: Iterable[str] = (),
     **options: Any,
 ) -> Waves:
@@ -186,7 +192,7 @@ def assess_waves(
         Each occasion's name and table of scores, in order of time.
     against : {"baseline", "previous"}
         Compare each wave with the first, or with the one before it.
-    bank, forms, trust, **options
+    bank, forms, split, trust, **options
         As for `assess_change`. An adjustment or a reference applies to each comparison alone.
 
     Examples
@@ -210,7 +216,7 @@ def assess_waves(
     if len(names) < 2:
         raise InputError("Give two or more waves by name, as in {'intake': first, 'end': second}.")
 
-    study, settled = _study_and_options(responses, bank, forms, trust, Options(**options))
+    study, settled = _study_and_options(responses, bank, forms, trust, split, Options(**options))
     comparisons = {}
     for later in range(1, len(names)):
         earlier = 0 if against == "baseline" else later - 1

@@ -108,7 +108,7 @@ def _pair_people(responses: Responses, earlier: int, later: int) -> _Pairing:
     rows = pre_rows[paired], partners[paired]
     return _Pairing(ids(rows[0]), rows, (ids(pre_rows[~paired]), ids(only_post)))
 
-# %% ../../nbs/study/comparison.ipynb #4e827e4c
+# %% ../../nbs/study/comparison.ipynb #38d7b525
 def _draws(people: pd.Index, options: Options, rule: Rule) -> Floats | None:
     u = values_for(people, options.u) if isinstance(options.u, pd.Series) else options.u
     return rule.draws(len(people), u, options.rng)
@@ -145,7 +145,8 @@ def _findings_on_people(
     if question.better is not None:
         room = has_room(pairs, question.rule, question.forward_is_up, question.reference)
         findings += room_findings(question, pairing.people[tested & ~room])
-    other_items = tested & (pairs.pre.forms != pairs.post.forms)
+    pre_forms, post_forms = (study.unsplit_form[rows] for rows in pairing.rows)
+    other_items = tested & (pre_forms != post_forms)
     # The link matters if most people's forms differ, and not if a few skipped an item.
     link_is_estimated = study.calibration is not None and 2 * other_items.sum() > tested.sum()
     return findings + other_items_findings(pairing.people[other_items], link_is_estimated)

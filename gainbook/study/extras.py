@@ -19,7 +19,7 @@ from ..support.arrays import Ints
 from ..support.errors import InputError
 from ..support.findings import Finding
 
-# %% ../../nbs/study/extras.ipynb #e465b391
+# %% ../../nbs/study/extras.ipynb #ad114824
 EXTRAS = ("fuzzy", "room", "classical", "common")
 
 
@@ -50,12 +50,13 @@ def classical_columns(
     """The usual indices for these pretest and posttest rows, and what they rest on."""
     responses = study.responses
     pre_rows, post_rows = rows
-    check_cutoff(cutoff, study.bank.max_score)
+    pretest_bank = study.bank_at(int(responses.occasion[pre_rows[0]]))
+    check_cutoff(cutoff, pretest_bank.max_score)
     theta, se = row_estimates(responses, study.bank, "wle")
     z = z_test((theta[pre_rows], se[pre_rows]), (theta[post_rows], se[post_rows]))
 
-    complete = responses.answer_counts == len(study.bank)
-    pretests = responses.scores[pre_rows[complete[pre_rows]]]
+    complete = responses.answer_counts == len(pretest_bank)
+    pretests = responses.on(pretest_bank.items).scores[pre_rows[complete[pre_rows]]]
     totals = pretests.sum(axis=1)
     if reliability is None and len(study.bank) < 2:
         fact = "The reliable change index is not given: one score has no Cronbach's alpha."
@@ -77,7 +78,7 @@ def classical_columns(
     index = reliable_change(r1, r2, reliability, sd, cutoff, question.better, question.rule.alpha)
     fact = f"The reliable change index uses a reliability of {reliability:.2f}, and sd {sd:.1f}."
     if cutoff is not None:
-        fact += f" The cut-off is {cutoff:g}, on the total from 0 to {study.bank.max_score}."
+        fact += f" The cut-off is {cutoff:g}, on the total from 0 to {pretest_bank.max_score}."
     if lacking := int(index["rci"].isna().sum()):
         fact += f" It is not given for the {lacking:,} who did not answer every item twice."
     return index.join(z), Finding("reliable change", fact)

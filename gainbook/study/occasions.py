@@ -6,7 +6,7 @@
 __all__ = ['FORMS', 'Study', 'prepare_study']
 
 # %% ../../nbs/study/occasions.ipynb #865744f2
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -18,21 +18,23 @@ from ..calibration.assignment import forms_differ, forms_follow_a_design
 from ..calibration.calibrate import screened_fit
 from ..calibration.invariance import dif_tests
 from ..calibration.result import Calibration
+from ..calibration.splitting import with_split_test
 from ..change.conditional import ScorePairs, Scores
-from ..model.bank import ItemBank
+from ..model.bank import ItemBank, check_bank
 from ..model.coding import NO_ANSWER
 from ..model.contradiction import hold_against, too_many_ruled_out
+from ..model.copies import ItemCopy, split_items
 from ..model.groupings import by_occasion
 from ..model.matching import Match, match_bank
 from ..model.responses import Responses, at_occasion, occasion_title
-from ..model.screening import lacks_lowest_code, screen_lowest
+from ..model.screening import TRUST_CODES, lacks_lowest_code, screen_lowest
 from ..model.symmetric import log_gammas
-from .notes import calibration_findings, forms_findings, items_finding
-from ..support.arrays import Bools, Floats, Ints
-from ..support.errors import InputError, check_choice, counted, listing, person_name
+from .notes import calibration_findings, forms_findings, items_finding, split_findings
+from ..support.arrays import Bools, Floats, Ints, distinct_rows
+from ..support.errors import InputError, check_choice, counted, listing, located, person_name
 from ..support.findings import Finding, stop_at
 
-# %% ../../nbs/study/occasions.ipynb #2eb53631
+# %% ../../nbs/study/occasions.ipynb #1d518dc7
 FORMS = ("fixed", "adaptive")
 
 
@@ -54,6 +56,33 @@ class Study:
     calibration: Calibration | None
     drift: pd.DataFrame | None
     findings: tuple[Finding, ...]
+    copies: Mapping[str, ItemCopy]
+    """Each item that a split by occasion made."""
+
+    @property
+    def item_count(self) -> int:
+        """The number of items in the bank, with all copies of an item counted as one."""
+        return len({self._item_of(name) for name in self.form.items})
+
+    def _item_of(self, name: str) -> str:
+        return self.copies[name].item if name in self.copies else name
+
+    @cached_property
+    def unsplit_form(self) -> Ints:
+        """By row, a number for the set of items that it answers, whichever copies those are."""
+        if not self.copies:
+            return self.responses.form
+        item, _ = pd.factorize(np.array([self._item_of(name) for name in self.bank.items]))
+        answered = self.responses.forms @ np.eye(self.item_count, dtype=bool)[item]
+        return distinct_rows(answered)[1][self.responses.form]
+
+    def bank_at(self, occasion: int) -> ItemBank:
+        """The bank, less the copies that belong to other occasions."""
+        if not self.copies:
+            return self.bank
+        own = self.responses.occasions[occasion]
+        others = {name for name, copy in self.copies.items() if copy.group != own}
+        return self.bank[[name for name in self.bank.items if name not in others]]
 
     @cached_property
     def log_gamma(self) -> Floats:
@@ -103,7 +132,7 @@ def _check_nobody_repeats(responses: Responses) -> None:
             "people out with `exclude=`."
         )
 
-# %% ../../nbs/study/occasions.ipynb #eb5bf1f9
+# %% ../../nbs/study/occasions.ipynb #1e27ff81
 _FEWEST_PEOPLE = 5
 
 
@@ -130,16 +159,19 @@ def _check_forms_are_alike(responses: Responses, occasions: list[Responses]) -> 
     )
 
 
+def _fit_occasions(responses: Responses, forms: str | None, trust: Collection[str]) -> Calibration:
+    if forms == "adaptive":
+        return screened_fit(responses, trust, method="mml", groups=by_occasion(responses))
+    return screened_fit(responses, trust)
+
+
 def _calibrate_together(
     responses: Responses, occasions: list[Responses], forms: str | None, trust: Collection[str]
 ) -> Calibration:
     _check_occasions_share_items(occasions)
     if forms is None:
         _check_forms_are_alike(responses, occasions)
-    if forms == "adaptive":
-        fit = screened_fit(responses, trust, method="mml", groups=by_occasion(responses))
-    else:
-        fit = screened_fit(responses, trust)
+    fit = _fit_occasions(responses, forms, trust)
     answering = np.bincount(responses.person[responses.answer_counts > 0])
     if np.count_nonzero(answering) < _FEWEST_PEOPLE:
         raise InputError(
@@ -159,7 +191,7 @@ def _screen_each_occasion(
             with at_occasion(name):
                 stop_at(screen_lowest(on_bank, match.bank), trust)
 
-# %% ../../nbs/study/occasions.ipynb #8a086129
+# %% ../../nbs/study/occasions.ipynb #dbba6622
 def _without_ruled_out(match: Match) -> Match:
     """The match, with each row that the bank rules out made blank."""
     if not match.ruled_out.any():
@@ -169,8 +201,22 @@ def _without_ruled_out(match: Match) -> Match:
     return replace(match, responses=replace(match.responses, scores=scores))
 
 
+def _check_bank_holds_copies(bank: ItemBank, copies: Collection[str]) -> None:
+    check_bank("bank", bank)
+    lacking = [name for name in copies if name not in bank.items]
+    if lacking:
+        raise InputError(
+            f"A split item needs thresholds for each occasion, and the bank has no "
+            f"{listing(lacking, last='or')}. Give no bank, so that the items are calibrated here."
+        )
+
+
 def prepare_study(
-    responses: Responses, bank: ItemBank | None, forms: str | None, trust: Collection[str]
+    responses: Responses,
+    bank: ItemBank | None,
+    forms: str | None,
+    trust: Collection[str],
+    split: Collection[Hashable] = (),
 ) -> Study:
     """Screen the occasions, and put them on the bank, or else on a calibration of them all."""
     if forms is not None:
@@ -183,6 +229,15 @@ def prepare_study(
     if bank is None:
         fit = _calibrate_together(responses, occasions, forms, trust)
         bank = fit.bank
+    copies: dict[str, ItemCopy] = {}
+    if split:
+        responses, copies = split_items(responses, split, by_occasion(responses))
+        if fit is None:
+            _check_bank_holds_copies(bank, copies)
+        else:
+            with located("With the items split"):  # whose coding has passed as that of whole items
+                fit = with_split_test(_fit_occasions(responses, forms, TRUST_CODES), fit, copies)
+            bank = fit.bank
     as_given = match_bank(responses, bank, set_aside=True, trust=trust)
     match = _without_ruled_out(as_given)
     if forms is None and not any(map(forms_follow_a_design, occasions)):
@@ -196,10 +251,13 @@ def prepare_study(
     drift = None
     if fit is not None and fit.method == "cml":
         drift = dif_tests(match.responses, match.bank, by_occasion(responses))
+        if copies:
+            drift = drift.drop(index=list(copies))
     form = bank if responses.declaration.are_totals else match.bank
     findings = [
         items_finding(form, responses.declaration.are_totals),
         *forms_findings(forms),
+        *split_findings(copies),
         *(calibration_findings(fit, drift, len(occasions)) if fit else match.findings),
     ]
     given = as_given.responses
@@ -214,4 +272,5 @@ def prepare_study(
         calibration=fit,
         drift=drift,
         findings=tuple(findings),
+        copies=copies,
     )

@@ -30,7 +30,7 @@ from ..support.display import Part, Parts, Shown, formatted
 from ..support.errors import InputError, counted
 from ..support.findings import Finding, as_notes
 
-# %% ../../nbs/study/results.ipynb #8d08eb3f
+# %% ../../nbs/study/results.ipynb #e5b26967
 _TEST_COLUMNS = ["eta", "low", "high", "p"]
 _FEWEST_FOR_A_MEAN = 10
 
@@ -48,7 +48,7 @@ class Assessment(Shown):
     bank : ItemBank
         The items on which the scores and tests rest.
     calibration : Calibration or None
-        The fit that gave the bank, if none was supplied.
+        The fit that gave the bank, if none was supplied. After a split it has a `split_test`.
     drift : DataFrame or None
         After a CML calibration, `item_differences` between the occasions.
     unpaired : tuple of two Index
@@ -223,9 +223,10 @@ class Assessment(Shown):
 
     def result_parts(self) -> Parts:
         people = counted(int(self.is_assessed.sum()), "person", "people")
+        items = counted(self.study.item_count, "item")
         direction = f"; {self.question.better} scores are better" if self.question.better else ""
         return [
-            f"{people} assessed on {counted(len(self.bank), 'item')}{direction}.",
+            f"{people} assessed on {items}{direction}.",
             "\n".join(f"{count:>9,} {word}" for word, count in self.assessed_counts.items()),
             f"{self.question.asked} {self.caveats}",
             *self.group_parts(),
