@@ -115,6 +115,7 @@ def test_a_row_of_weight_zero_supplies_no_category():
         ([1, "heavy", 1], "'heavy', which is not a number"),
         ([0, 0, 0], "No row with an answer has a weight above 0"),
         ([1, 2], "one weight for each of the 3 rows"),
+        (pd.date_range("2020", periods=3), "dates or times"),
         (2.0, "one weight for each of the 3 rows"),
         (pd.Series([1, 2], [0, 1]), "has no weight"),
         (pd.Series([1, 2, 3], [0, 1, 1]), "index of the weights repeats"),

@@ -8,6 +8,7 @@ __all__ = ['linear_family']
 # %% ../../nbs/calibration/design_matrix.ipynb #30531cb6
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import dataclass
 from functools import partial
 from itertools import compress
 
@@ -19,39 +20,46 @@ from ..model.bank import ItemBank, item_names
 from ..support.arrays import Bools, Floats, first_and_last
 from ..support.errors import InputError, counted, listing
 
-# %% ../../nbs/calibration/design_matrix.ipynb #10ebd893
+# %% ../../nbs/calibration/design_matrix.ipynb #d3b078ac
 _BY_STEP = "Index the design matrix by item and step, with each item's steps numbered from 1."
 
 
-def _step_labels(index: pd.Index) -> pd.MultiIndex:
-    """Each row's item and step. An item without a step has one."""
+@dataclass(frozen=True, eq=False)
+class _DesignMatrix:
+    parameters: tuple[str, ...]
+    by_item: dict[str, Floats]
+    """Step by parameter."""
+
+
+def _rows_by_item(index: pd.Index) -> dict[str, list[int]]:
+    """The places of each item's rows, in the order of its steps. An item without a step has one."""
     if index.nlevels > 2:
         raise InputError(f"The design matrix has {index.nlevels} levels in its index. {_BY_STEP}")
-    items = [str(label).strip() for label in index.get_level_values(0)]
-    steps = np.ones(len(index))
+    steps = [1.0] * len(index)
     if index.nlevels == 2:
-        steps = pd.to_numeric(index.to_frame().iloc[:, 1], errors="coerce").to_numpy(float)
-    labels = pd.MultiIndex.from_arrays([items, steps])
-    if labels.has_duplicates:
-        repeated = listing(dict.fromkeys(compress(items, labels.duplicated())))
-        raise InputError(f"The design matrix repeats a step of item {repeated}. {_BY_STEP}")
-    step_counts = Counter(items)
-    for item, step in zip(items, steps.tolist(), strict=True):
-        if step not in range(1, step_counts[item] + 1):
+        steps = pd.to_numeric(index.get_level_values(1).to_numpy(), errors="coerce").tolist()
+    row_of_step: dict[str, dict[float, int]] = {}
+    for row, (label, step) in enumerate(zip(index.get_level_values(0), steps, strict=True)):
+        own = row_of_step.setdefault(str(label).strip(), {})
+        if step in own:
+            raise InputError(f"The design matrix repeats a step of item {label}. {_BY_STEP}")
+        own[step] = row
+    for item, own in row_of_step.items():
+        if set(own) != set(range(1, len(own) + 1)):
             raise InputError(
-                f"The design matrix has {counted(step_counts[item], 'row')} for item {item}, but "
-                f"not for the steps 1 to {step_counts[item]}. {_BY_STEP}"
+                f"The design matrix has {counted(len(own), 'row')} for item {item}, but not for "
+                f"the steps 1 to {len(own)}. {_BY_STEP}"
             )
-    return pd.MultiIndex.from_arrays([items, steps.astype(int)])
+    return {item: [own[step] for step in sorted(own)] for item, own in row_of_step.items()}
 
 
-def _checked_table(table: pd.DataFrame) -> pd.DataFrame:
-    """The table as finite numbers, by item and step."""
+def _checked_matrix(table: pd.DataFrame) -> _DesignMatrix:
     if table.empty:
         raise InputError("The design matrix is empty. Give it a column for each parameter.")
     parameters = item_names(table.columns, "parameter")
-    labels = _step_labels(table.index)
-    numbers = table.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+    rows_by_item = _rows_by_item(table.index)
+    cells = pd.to_numeric(table.to_numpy().ravel(), errors="coerce")
+    numbers = cells.astype(float).reshape(table.shape)
     if not np.isfinite(numbers).all():
         row, column = np.argwhere(~np.isfinite(numbers))[0]
         raise InputError(
@@ -59,7 +67,7 @@ def _checked_table(table: pd.DataFrame) -> pd.DataFrame:
             f"{parameters[column]}. Write 0 where a parameter does not apply, and keep the items' "
             "names in the index."
         )
-    return pd.DataFrame(numbers, labels, list(parameters))
+    return _DesignMatrix(parameters, {item: numbers[rows] for item, rows in rows_by_item.items()})
 
 # %% ../../nbs/calibration/design_matrix.ipynb #49e9ef65
 _DEPENDENT = 1e-7  # a shorter combination of unit columns is 0 but for rounding
@@ -93,7 +101,7 @@ def _check_identified(design: Floats, parameters: tuple[str, ...], has_free_orig
             "answers can show. Leave out one of them, or fix the origin with anchors."
         )
 
-# %% ../../nbs/calibration/design_matrix.ipynb #7b7c9da2
+# %% ../../nbs/calibration/design_matrix.ipynb #1406387a
 def _categories(
     step_counts: Counter[str], items: tuple[str, ...], chosen: Bools, anchors: ItemBank | None
 ) -> Bools:
@@ -125,25 +133,23 @@ def _categories(
 
 
 def _linear_model(
-    table: pd.DataFrame, items: tuple[str, ...], chosen: Bools, anchors: ItemBank | None
+    matrix: _DesignMatrix, items: tuple[str, ...], chosen: Bools, anchors: ItemBank | None
 ) -> Model:
-    used = _categories(Counter(table.index.get_level_values(0)), items, chosen, anchors)
-    free = PARTIAL_CREDIT.build(items, used, anchors)
-    row_items = np.array(items, object)[free.steps.item]
-    labels = pd.MultiIndex.from_arrays([row_items, free.steps.end])[~free.anchored]
-    design = table.reindex(labels).to_numpy()
-    parameters = tuple(table.columns)
-    _check_identified(design, parameters, free.has_free_origin)
-    return free.with_design(_family(table), parameters, design)
+    step_counts = Counter({item: len(rows) for item, rows in matrix.by_item.items()})
+    free = PARTIAL_CREDIT.build(items, _categories(step_counts, items, chosen, anchors), anchors)
+    blocks = [matrix.by_item[item] for item in items if item in matrix.by_item]
+    design = np.vstack([np.empty((0, len(matrix.parameters))), *blocks])
+    _check_identified(design, matrix.parameters, free.has_free_origin)
+    return free.with_design(_family(matrix), matrix.parameters, design)
 
 
-def _family(table: pd.DataFrame) -> Family:
-    has_one_step_each = table.index.get_level_values(1).max() == 1
+def _family(matrix: _DesignMatrix) -> Family:
+    has_one_step_each = all(len(rows) == 1 for rows in matrix.by_item.values())
     return Family(
         name="lltm" if has_one_step_each else "lpcm",
         title="linear logistic test model" if has_one_step_each else "linear partial credit model",
         used_categories=PARTIAL_CREDIT.used_categories,
-        build=partial(_linear_model, table),
+        build=partial(_linear_model, matrix),
         keeps_constant_items=True,
         shows_coefficients=True,
     )
@@ -151,11 +157,12 @@ def _family(table: pd.DataFrame) -> Family:
 
 def linear_family(design_matrix: pd.DataFrame, items: Collection[str]) -> Family:
     """The family of a user's design matrix for these items. It also fits any part of them."""
-    table = _checked_table(design_matrix)
-    unknown = table.index.unique(level=0).difference(pd.Index(list(items)), sort=False)
-    if len(unknown):
+    matrix = _checked_matrix(design_matrix)
+    known = set(items)
+    unknown = [item for item in matrix.by_item if item not in known]
+    if unknown:
         raise InputError(
             f"The design matrix has a row for {listing(unknown)}, but the answers' items are "
             f"{listing(items)}. Index it by those names, and leave out any other rows."
         )
-    return _family(table)
+    return _family(matrix)

@@ -9,6 +9,7 @@ __all__ = ['conditional_gradients', 'marginal_gradients', 'with_sandwich']
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from .likelihood import Estimate
 from ..model.bank import log_probabilities
@@ -54,7 +55,7 @@ def marginal_gradients(
     by_population = np.column_stack([residuals.sum(axis=1), residuals @ people.z])
     return np.hstack([_threshold_gradients(responses, steps, chances), by_population[cases.of_row]])
 
-# %% ../../nbs/calibration/sandwich.ipynb #26746dfb
+# %% ../../nbs/calibration/sandwich.ipynb #6f4056e2
 _GRADIENTS_AT_ONCE = 2**21  # 16 MB, so that memory does not grow with the sample
 
 
@@ -77,8 +78,6 @@ def with_sandwich(
     estimate: Estimate, responses: Responses, steps: Steps, groups: Groups | None = None
 ) -> Estimate:
     """A weighted estimate with its sandwich covariance. `groups` are those of MML, if it is."""
-    from scipy import sparse
-
     assert responses.weights is not None
     size = len(estimate.values)
     outer_products = np.zeros((size, size))
@@ -89,9 +88,9 @@ def with_sandwich(
             continue
         part = responses.where(rows)
         group = None if groups is None else groups.of_row[rows]
-        places = (part.person - people[0], np.arange(len(part)))
-        weights = sparse.csr_array((responses.weights[rows], places))  # person by row
-        by_person = weights @ _gradients(part, steps, estimate.values, group)
+        by_person = _gradients(part, steps, estimate.values, group) * responses.weights[rows, None]
+        if len(responses.occasions) > 1:
+            by_person = pd.DataFrame(by_person).groupby(part.person).sum().to_numpy()
         outer_products += by_person.T @ by_person
     inverse = estimate.covariance
     covariance = inverse @ outer_products @ inverse

@@ -19,7 +19,7 @@ from ..support.arrays import Floats
 from ..support.errors import InputError, counted
 from ..support.findings import Finding
 
-# %% ../../nbs/calibration/weighting.ipynb #c2636127
+# %% ../../nbs/calibration/weighting.ipynb #9039893c
 def _as_numbers(weights: str | ArrayLike, responses: Responses) -> Floats:
     """One number for each row, with nan where there is none."""
     if isinstance(weights, pd.Series) and not responses.from_array:
@@ -28,13 +28,15 @@ def _as_numbers(weights: str | ArrayLike, responses: Responses) -> Floats:
             raise InputError("The index of the weights repeats. Give each person one weight.")
     elif not isinstance(weights, str) and np.asarray(weights, object).shape != (len(responses),):
         raise InputError(f"Give one weight for each of the {len(responses):,} rows.")
-    values = pd.Series(values_by_row(weights, responses))
-    numbers: Floats = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
-    unreadable = np.isnan(numbers) & values.notna().to_numpy()
+    values = values_by_row(weights, responses)
+    if values.dtype.kind in "mM":  # which pandas would turn into counts of seconds
+        raise InputError("The weights are dates or times. Give numbers, or name another column.")
+    numbers: Floats = pd.to_numeric(values, errors="coerce").astype(float)
+    unreadable = np.isnan(numbers) & pd.notna(values)
     if unreadable.any():
         row = int(unreadable.argmax())
         raise InputError(
-            f"{responses.name_row(row)} has the weight {values[row]!r}, which is not a number. "
+            f"{responses.name_row(row)} has the weight '{values[row]}', which is not a number. "
             "Correct it, or name another column."
         )
     return numbers
