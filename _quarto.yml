@@ -154,6 +154,7 @@ website:
               - files/person_columns.ipynb
               - files/accounts.ipynb
               - files/scorings.ipynb
+              - files/design_matrices.ipynb
               - files/banks.ipynb
               - files/own_banks.ipynb
               - files/conventions.ipynb

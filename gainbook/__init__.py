@@ -23,6 +23,7 @@ from .design.information import Information, compare_designs, efficiency, inform
 from .design.search import optimize_design
 from .files.answers import AnswerFile, read_answers, read_arms
 from .files.banks import read_bank
+from .files.design_matrices import read_design_matrix
 from .files.examples import fischer_bank, fischer_forms, nhanes_phq9
 from .files.layouts import read_design
 from .files.scorings import read_key, read_scoring
@@ -123,6 +124,7 @@ __all__ = [
     "read_arms",
     "read_bank",
     "read_design",
+    "read_design_matrix",
     "read_key",
     "read_scoring",
     "residual_correlations",
