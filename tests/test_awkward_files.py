@@ -309,7 +309,7 @@ def test_a_far_date_in_a_sound_spss_file(shared):
 
 def test_a_key_gives_the_bank_of_the_scored_file():
     run("calibrate letters.csv --items m* --key letters_key.csv --out keyed.csv")
-    run("calibrate letters_scored.csv --items m* --out scored.csv")
+    run("calibrate letters_scored.csv --items m* --highest 1 --out scored.csv")
     assert Path("keyed.csv").read_text() == Path("scored.csv").read_text()
 
 
@@ -360,3 +360,19 @@ def test_the_options_of_a_keyed_file_are_tabled():
     run("calibrate letters.csv --items m* --key letters_key.csv --distractors d.csv")
     keys = pd.read_csv("d.csv").query("key").set_index("item").share
     assert np.allclose(keys, pd.read_csv("letters_scored.csv").mean())
+
+
+def test_one_occasion_coded_from_1_is_not_sent_to_the_lowest_code():
+    table = long_table()
+    table.loc[table.visit == "post", ITEMS] += 1
+    table.to_csv("a.csv", index=False)
+    message = refused(f"change a.csv {LONG}")
+    assert "coded differently" in message
+
+
+def test_nobody_who_improved_is_said_to_have_had_no_room():
+    answers = gb.read_answers("clean.csv", person="id", time="visit", items="q*")
+    result = gb.assess_change(answers, better="lower", method="randomized", rng=2)
+    (no_room,) = [finding for finding in result.findings if finding.code == "no room"]
+    assert result.persons.verdict["148"] == "improved"
+    assert "improved" not in set(result.persons.verdict[list(no_room.people)])

@@ -29,11 +29,15 @@ from ..model.statistics import Margins, Statistics
 from ..model.steps import standard_errors
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/fitting.ipynb #ed7bbc2c
+# %% ../../nbs/calibration/fitting.ipynb #3f048e24
 def _estimable_items(
     responses: Responses, family: Family, anchors: ItemBank | None
 ) -> tuple[str, ...]:
-    """The items on which the answers differ, any others that the family keeps, and the anchors."""
+    """The items on which the answers differ, any others that the family keeps, and the anchors.
+
+    An item that everyone answers alike has no finite threshold. It adds the same to every total,
+    so no test needs it, and the totals that we report leave it out.
+    """
     fewest_categories = 1 if family.keeps_constant_items else 2
     estimable = np.count_nonzero(responses.category_counts, axis=1) >= fewest_categories
     if anchors:
@@ -101,6 +105,18 @@ def _estimate_by_mml(responses: Responses, model: Model, groups: Groups) -> Esti
     return with_sandwich(estimate, responses, model.steps, groups)
 
 
+def _means_and_sds(estimate: Estimate, model: Model, groups: Groups | None) -> tuple[Any, Any]:
+    """The populations' parameters: numbers for one, Series for groups, and None under CML."""
+    after_thresholds = estimate.values[len(model.steps) :]
+    means = after_thresholds[0::2]
+    sds = after_thresholds[1::2]
+    if not len(means):
+        return None, None
+    if groups is None:
+        return float(means[0]), float(sds[0])
+    return pd.Series(means, groups.names), pd.Series(sds, groups.names)
+
+
 def fit_items(
     responses: Responses,
     family: Family = PARTIAL_CREDIT,
@@ -113,8 +129,6 @@ def fit_items(
     model = family.model_for(kept, anchors)
     _check_enough_answers(kept, model)
 
-    mean: Any = None
-    sd: Any = None
     if method == "cml":
         estimate = _estimate_by_cml(kept, model)
         population_names = []
@@ -122,10 +136,8 @@ def fit_items(
         populations = groups or Groups(pd.Index([""]), np.zeros(len(kept), np.intp))
         estimate = _estimate_by_mml(kept, model, populations)
         population_names = list(populations.names)
-        means, sds = estimate.values[len(model.steps) :].reshape(-1, 2).T
-        mean = pd.Series(means, groups.names) if groups else float(means[0])
-        sd = pd.Series(sds, groups.names) if groups else float(sds[0])
 
+    mean, sd = _means_and_sds(estimate, model, groups)
     bank = _with_scoring(estimated_bank(model, estimate, anchors), responses)
     return Calibration(
         bank=bank,

@@ -35,7 +35,7 @@ from ..support.cells import as_number
 from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #b9108437
+# %% ../../nbs/cli/change_command.ipynb #7f169c66
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -89,6 +89,7 @@ def _occasions(answer_options: AnswerOptions, pre: str | None, post: list[str]) 
     default="baseline",
     help="What each wave is compared with.",
 )
+@click.option("--split", help="Items that get thresholds of their own on each occasion.", **LIST)
 @click.option("--arm", help="Column that holds each person's arm.")
 @click.option("--arm-file", type=FILE, help="The file with that column, if it is not ANSWERS.")
 @click.option("--control", help="The arm with which the others are compared.")

@@ -30,7 +30,7 @@ from ..support.display import formatted
 from ..support.errors import person_name
 from ..support.findings import as_notes
 
-# %% ../../nbs/report/change_page.ipynb #5d525275
+# %% ../../nbs/report/change_page.ipynb #e020f483
 _HEADINGS = {
     "pre_score": "before",
     "post_score": "after",
@@ -73,7 +73,7 @@ def _checks(study: Study) -> tuple[str, list[Check]]:
     """A sentence on the rows that were checked, or on why none were; and the checks."""
     responses = study.responses
     rows = np.flatnonzero(responses.answer_counts > 1)
-    if study.forms != "fixed":
+    if study.assignment != "fixed":
         return "The checks were not run. They suit only forms that were fixed beforehand.", []
     if len(rows) < 30:
         return "The checks were not run. They need 30 rows of answers to single items.", []

@@ -31,7 +31,7 @@ from .results import Assessment, Waves
 from ..support.arrays import Seed, as_generator, as_list
 from ..support.errors import InputError, check_choice, counted, located
 
-# %% ../../nbs/study/assess.ipynb #cb1d9212
+# %% ../../nbs/study/assess.ipynb #1d611c4d
 def _stacked(tables: Mapping[Any, Answers], better: str | None) -> Responses:
     """Each occasion's table, as one set of responses."""
     occasions = each_occasion(tables)
@@ -41,30 +41,22 @@ def _stacked(tables: Mapping[Any, Answers], better: str | None) -> Responses:
     return stack_occasions(occasions)
 
 
-def _study_and_options(
-    responses: Responses,
-    bank: ItemBank | None,
-    forms: str | None,
-    trust: Iterable[str],
-    split: Iterable[Hashable],
-    options: Options,
-) -> tuple[Study, Options]:
-    """The study; and the options, completed by what was read with the answers."""
+def _completed(options: Options, responses: Responses) -> Options:
+    """The options, completed by what was read with the answers, and checked."""
     options = replace(
         options,
         better=responses.scoring.better if options.better is None else options.better,
         arms=arms_by_person(options.arms, responses),
         rng=as_generator(options.rng),  # one stream, so that comparisons get different draws
     )
-    if options.control is not None and options.arms is None:
-        raise InputError("A control arm needs the arms, from `arms=`.")
-    # These two refuse a bad option before the work starts.
-    options.question()
-    options.extras()
-    study = prepare_study(responses, bank, forms, trusted_codes(trust), as_list(split))
-    if options.better is None:
-        study = replace(study, findings=(NO_DIRECTION, *study.findings))
-    return study, options
+    options.check()
+    return options
+
+
+def _noting_direction(study: Study, options: Options) -> Study:
+    if options.better is not None:
+        return study
+    return replace(study, findings=(NO_DIRECTION, *study.findings))
 
 
 def assess_change(
@@ -170,8 +162,9 @@ def assess_change(
         reliability=reliability,
         cutoff=cutoff,
     )
-    study, options = _study_and_options(responses, bank, forms, trust, split, options)
-    return compare_occasions(study, 0, 1, options)
+    options = _completed(options, responses)
+    study = prepare_study(responses, bank, forms, trusted_codes(trust), as_list(split))
+    return compare_occasions(_noting_direction(study, options), 0, 1, options)
 
 
 def assess_waves(
@@ -216,11 +209,13 @@ def assess_waves(
     if len(names) < 2:
         raise InputError("Give two or more waves by name, as in {'intake': first, 'end': second}.")
 
-    study, settled = _study_and_options(responses, bank, forms, trust, split, Options(**options))
+    settled = _completed(Options(**options), responses)
+    study = prepare_study(responses, bank, forms, trusted_codes(trust), as_list(split))
+    study = _noting_direction(study, settled)
     comparisons = {}
     for later in range(1, len(names)):
         earlier = 0 if against == "baseline" else later - 1
         with located(f"From {names[earlier]} to {names[later]}"):
             comparison = compare_occasions(study, earlier, later, settled)
         comparisons[names[earlier], names[later]] = comparison
-    return Waves(comparisons, study.form, study.findings)
+    return Waves(comparisons, study.reported_bank, study.findings)

@@ -6,7 +6,7 @@
 __all__ = ['Options', 'compare_occasions']
 
 # %% ../../nbs/study/comparison.ipynb #8df281f8
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,7 +35,7 @@ from ..support.arrays import Bools, Floats, Ints, Seed, as_list, as_slice
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import Finding
 
-# %% ../../nbs/study/comparison.ipynb #09fd3278
+# %% ../../nbs/study/comparison.ipynb #fedfb569
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Options:
     """The keywords of `assess_change` that concern one comparison."""
@@ -53,6 +53,13 @@ class Options:
     include: Iterable[str] = ()
     reliability: float | None = None
     cutoff: float | None = None
+
+    def check(self) -> None:
+        """Refuse a bad option before any work starts."""
+        if self.control is not None and self.arms is None:
+            raise InputError("A control arm needs the arms, from `arms=`.")
+        self.question()
+        self.extras()
 
     def question(self) -> Question:
         """What the verdicts answer, before any reference is estimated."""
@@ -108,7 +115,7 @@ def _pair_people(responses: Responses, earlier: int, later: int) -> _Pairing:
     rows = pre_rows[paired], partners[paired]
     return _Pairing(ids(rows[0]), rows, (ids(pre_rows[~paired]), ids(only_post)))
 
-# %% ../../nbs/study/comparison.ipynb #38d7b525
+# %% ../../nbs/study/comparison.ipynb #48d86dfc
 def _draws(people: pd.Index, options: Options, rule: Rule) -> Floats | None:
     u = values_for(people, options.u) if isinstance(options.u, pd.Series) else options.u
     return rule.draws(len(people), u, options.rng)
@@ -130,26 +137,50 @@ def _further_columns(
     if "fuzzy" in extras:
         tables.append(fuzzy_p_values(pairs, options.alternative, options.alpha))
     if "classical" in extras:
-        indices, basis = classical_columns(
+        indices, on_the_indices = classical_columns(
             study, pairing.rows, question, options.reliability, options.cutoff
         )
         tables.append(indices)
-        findings.append(basis)
+        findings.append(on_the_indices)
     return tables, findings
 
 
+def _is_assessed(study: Study, pairing: _Pairing) -> Bools:
+    """Who has answers on both occasions."""
+    answered = study.responses.answer_counts > 0
+    pre_rows, post_rows = pairing.rows
+    is_assessed: Bools = answered[pre_rows] & answered[post_rows]
+    return is_assessed
+
+
 def _findings_on_people(
-    study: Study, pairing: _Pairing, pairs: ScorePairs, tested: Bools, question: Question
+    study: Study, pairing: _Pairing, pairs: ScorePairs, kinds: Ints, question: Question
 ) -> list[Finding]:
+    is_assessed = _is_assessed(study, pairing)
     findings = unpaired_findings(*pairing.unpaired)
     if question.better is not None:
         room = has_room(pairs, question.rule, question.forward_is_up, question.reference)
-        findings += room_findings(question, pairing.people[tested & ~room])
+        # Room is judged without a random draw, and a lucky draw can show improvement all the same.
+        room = room | (kinds == Verdict.FORWARD)
+        findings += room_findings(question, pairing.people[is_assessed & ~room])
     pre_forms, post_forms = (study.unsplit_form[rows] for rows in pairing.rows)
-    other_items = tested & (pre_forms != post_forms)
+    other_items = is_assessed & (pre_forms != post_forms)
     # The link matters if most people's forms differ, and not if a few skipped an item.
-    link_is_estimated = study.calibration is not None and 2 * other_items.sum() > tested.sum()
+    link_is_estimated = study.calibration is not None and 2 * other_items.sum() > is_assessed.sum()
     return findings + other_items_findings(pairing.people[other_items], link_is_estimated)
+
+
+def _question_and_reference(
+    options: Options, pairs_by_arm: Mapping[str, ScorePairs]
+) -> tuple[Question, list[Finding]]:
+    """The question, with its reference estimated from the control arm if that was asked for."""
+    question = options.question()
+    if options.reference != "control":
+        return question, []
+    control, controls = next(iter(pairs_by_arm.items()))  # the control arm comes first
+    with located(f"The control arm {control}"):
+        question = replace(question, reference=fit_reference(controls))
+    return question, [reference_finding(len(controls), control)]
 
 
 def compare_occasions(study: Study, earlier: int, later: int, options: Options) -> Assessment:
@@ -157,33 +188,26 @@ def compare_occasions(study: Study, earlier: int, later: int, options: Options) 
     pairing = _pair_people(study.responses, earlier, later)
     pre_rows, post_rows = pairing.rows
     pairs = study.score_pairs(pre_rows, post_rows)
-    answered = study.responses.answer_counts > 0
-    tested = answered[pre_rows] & answered[post_rows]
+
+    is_assessed = _is_assessed(study, pairing)
     arms = arms_of(pairing.people, options.arms, options.control)
     pairs_by_arm = {
-        str(name): pairs.take(np.flatnonzero(tested & members))
+        str(name): pairs.take(np.flatnonzero(is_assessed & members))
         for name, members in zip(arms.names, arms.members(), strict=True)
     }
-
-    question = options.question()
-    findings = []
-    if options.reference == "control":
-        control, controls = next(iter(pairs_by_arm.items()))
-        with located(f"The control arm {control}"):
-            question = replace(question, reference=fit_reference(controls))
-        findings.append(reference_finding(len(controls), control))
-
+    question, on_reference = _question_and_reference(options, pairs_by_arm)
     result = verdicts(pairs, question, _draws(pairing.people, options, question.rule))
+    further, on_further = _further_columns(study, pairing, pairs, question, options)
+
     withheld = study.ruled_out[pre_rows] | study.ruled_out[post_rows]
     scores = {"pre_score": study.raw_scores[pre_rows], "post_score": study.raw_scores[post_rows]}
     columns = [pd.DataFrame(scores), _blanked(result.table, withheld)]
     if options.arms is not None:
         columns.append(pd.DataFrame({"arm": arms.names.take(arms.of_row)}))
-    further, basis = _further_columns(study, pairing, pairs, question, options)
     columns += [_blanked(table, withheld) for table in further]
-    findings += basis
 
-    own_findings = (*_findings_on_people(study, pairing, pairs, tested, question), *findings)
+    on_people = _findings_on_people(study, pairing, pairs, result.kinds, question)
+    own_findings = (*on_people, *on_reference, *on_further)
     return Assessment(
         persons=pd.concat(columns, axis=1).set_axis(pairing.people),
         unpaired=pairing.unpaired,

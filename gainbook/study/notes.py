@@ -18,7 +18,7 @@ from .verdicts import Question
 from ..support.errors import counted, listing, person_name
 from ..support.findings import Finding
 
-# %% ../../nbs/study/notes.ipynb #e2057b0f
+# %% ../../nbs/study/notes.ipynb #971c7550
 def items_finding(form: ItemBank, are_totals: bool) -> Finding:
     """The items on which the scores rest."""
     fact = f"Items: {listing(form.items, 40)}."
@@ -54,13 +54,16 @@ def split_findings(copies: Mapping[str, ItemCopy]) -> list[Finding]:
     return [Finding("split by occasion", fact, items=items)]
 
 
+_DRIFT_LEVEL = 0.05  # for all items together, whatever the level of the persons' tests
+
+
 def _drift_finding(drift: pd.DataFrame | None, occasions: int, is_split: bool) -> Finding:
     items = "unsplit items" if is_split else "items"
     when = "on both occasions" if occasions == 2 else "on all occasions"
     if drift is None or drift["p"].isna().all():
         fact = f"Whether the {items} behaved alike {when} could not be checked."
         return Finding("drift unchecked", fact)
-    drifted = drift[drift["p_adjusted"] <= 0.05]
+    drifted = drift[drift["p_adjusted"] <= _DRIFT_LEVEL]
     if drifted.empty:
         return Finding(
             "no drift", f"The {items} behaved alike {when}, as far as this sample can show."
@@ -84,6 +87,9 @@ def _drift_finding(drift: pd.DataFrame | None, occasions: int, is_split: bool) -
     )
 
 
+_ROUGH_BELOW = 100  # rows, at which a threshold's standard error is about a quarter of a logit
+
+
 def calibration_findings(
     fit: Calibration, drift: pd.DataFrame | None, occasions: int
 ) -> list[Finding]:
@@ -93,12 +99,12 @@ def calibration_findings(
         "The tests treat those estimates as known."
     )
     remedy = ""
-    if fit.rows < 100:
+    if fit.rows < _ROUGH_BELOW:
         remedy = "That is a small sample, so the results are rough; a bank would be better."
     on_drift = _drift_finding(drift, occasions, is_split=bool(fit.copies))
     return [Finding("calibrated", fact, remedy), *fit.findings, on_drift]
 
-# %% ../../nbs/study/notes.ipynb #c04ff969
+# %% ../../nbs/study/notes.ipynb #3b43963f
 def _people(count: int) -> str:
     return counted(count, "person", "people")
 
@@ -125,8 +131,8 @@ def room_findings(question: Question, without_room: pd.Index) -> list[Finding]:
         return []
     unreachable = "them better than reference" if question.reference else "improvement"
     fact = (
-        f"{_people(len(without_room))} started so near the good end of the scale that no posttest "
-        f"score could have shown {unreachable}."
+        f"{_people(len(without_room))} started so near the good end of the scale, or answered so "
+        f"few items, that no posttest score could have shown {unreachable}."
     )
     return [Finding("no room", fact, people=tuple(without_room.tolist()))]
 
@@ -144,6 +150,9 @@ def other_items_findings(people: pd.Index, link_is_estimated: bool) -> list[Find
     return [Finding("other items", fact, people=tuple(people.tolist()))]
 
 
+_FEW_CONTROLS = 50  # with fewer, the reference's spread is often estimated as 0
+
+
 def reference_finding(controls: int, arm: str) -> Finding:
     """On a reference that was estimated from the control arm."""
     fact = (
@@ -151,7 +160,7 @@ def reference_finding(controls: int, arm: str) -> Finding:
         "known. Its shift describes the people who have information, and so can differ from the "
         "arm's mean change."
     )
-    if controls < 50:
+    if controls < _FEW_CONTROLS:
         fact += " With so few, it can be much too narrow."
     return Finding("estimated reference", fact)
 

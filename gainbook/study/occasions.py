@@ -10,6 +10,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from ..calibration.splitting import with_split_test
 from ..change.conditional import ScorePairs, Scores
 from ..model.bank import ItemBank, check_bank
 from ..model.coding import NO_ANSWER
-from ..model.contradiction import hold_against, too_many_ruled_out
+from ..model.contradiction import screen_against_bank, too_many_ruled_out
 from ..model.copies import ItemCopy, split_items
 from ..model.groupings import by_occasion
 from ..model.matching import Match, match_bank
@@ -34,7 +35,7 @@ from ..support.arrays import Bools, Floats, Ints, distinct_rows
 from ..support.errors import InputError, check_choice, counted, listing, located, person_name
 from ..support.findings import Finding, stop_at
 
-# %% ../../nbs/study/occasions.ipynb #1d518dc7
+# %% ../../nbs/study/occasions.ipynb #14dae38d
 FORMS = ("fixed", "adaptive")
 
 
@@ -46,12 +47,12 @@ class Study:
     """A row with an answer that the bank rules out is blank here."""
     bank: ItemBank
     """Item for item as in the responses. For totals, it has their one item."""
-    form: ItemBank
+    reported_bank: ItemBank
     """The items as the user knows them."""
     raw_scores: Floats
     """Each row's raw score as it was given; nan if it has no answers."""
     ruled_out: Bools
-    forms: str | None
+    assignment: str | None
     """One of FORMS; or None if forms differ by design, and the user has not said how."""
     calibration: Calibration | None
     drift: pd.DataFrame | None
@@ -62,7 +63,7 @@ class Study:
     @property
     def item_count(self) -> int:
         """The number of items in the bank, with all copies of an item counted as one."""
-        return len({self._item_of(name) for name in self.form.items})
+        return len({self._item_of(name) for name in self.reported_bank.items})
 
     def _item_of(self, name: str) -> str:
         return self.copies[name].item if name in self.copies else name
@@ -98,7 +99,7 @@ class Study:
         )
         return ScorePairs(pre, post)
 
-# %% ../../nbs/study/occasions.ipynb #2ae485fe
+# %% ../../nbs/study/occasions.ipynb #242e31c0
 def _check_everyone_is_named(responses: Responses) -> None:
     people = responses.people
     parts = [people.get_level_values(level).isna() for level in range(people.nlevels)]
@@ -113,6 +114,7 @@ def _check_everyone_is_named(responses: Responses) -> None:
 
 def _check_nobody_repeats(responses: Responses) -> None:
     people = responses.people
+    # Tables with one and the same index keep it as it is, so `people` itself may hold repeats.
     ids_differ = len(set(people.tolist())) == len(people)  # for text, quicker than is_unique
     faults = []
     for name, rows in zip(responses.occasions, by_occasion(responses).members(), strict=True):
@@ -132,7 +134,7 @@ def _check_nobody_repeats(responses: Responses) -> None:
             "people out with `exclude=`."
         )
 
-# %% ../../nbs/study/occasions.ipynb #1e27ff81
+# %% ../../nbs/study/occasions.ipynb #46828095
 _FEWEST_PEOPLE = 5
 
 
@@ -160,6 +162,7 @@ def _check_forms_are_alike(responses: Responses, occasions: list[Responses]) -> 
 
 
 def _fit_occasions(responses: Responses, forms: str | None, trust: Collection[str]) -> Calibration:
+    """One fit to all rows. CML conditions each row's level away, so real change biases no item."""
     if forms == "adaptive":
         return screened_fit(responses, trust, method="mml", groups=by_occasion(responses))
     return screened_fit(responses, trust)
@@ -172,6 +175,7 @@ def _calibrate_together(
     if forms is None:
         _check_forms_are_alike(responses, occasions)
     fit = _fit_occasions(responses, forms, trust)
+    # This comes second, since a slip in the coding would remain even with a bank.
     answering = np.bincount(responses.person[responses.answer_counts > 0])
     if np.count_nonzero(answering) < _FEWEST_PEOPLE:
         raise InputError(
@@ -181,17 +185,28 @@ def _calibrate_together(
     return fit
 
 
+_FEWEST_TO_SHOW_CODES = 10  # people; among fewer, nobody may have chosen the lowest answer
+
+
 def _screen_each_occasion(
     occasions: list[Responses], match: Match, names: Sequence[str], trust: Collection[str]
 ) -> None:
-    """One occasion alone may be typed from 1. That shows only with some ten people."""
-    for index, (name, own) in enumerate(zip(names, occasions, strict=True)):
-        if len(own) >= 10 and lacks_lowest_code(own):
-            on_bank = match.responses.where(match.responses.occasion == index)
-            with at_occasion(name):
-                stop_at(screen_lowest(on_bank, match.bank), trust)
+    """One occasion alone may be typed from 1."""
+    for index, (name, occasion) in enumerate(zip(names, occasions, strict=True)):
+        if len(occasion) < _FEWEST_TO_SHOW_CODES or not lacks_lowest_code(occasion):
+            continue
+        on_bank = match.responses.where(match.responses.occasion == index)
+        findings = screen_lowest(on_bank, match.bank)
+        if not all(map(lacks_lowest_code, occasions)):  # then no one lowest code would fit
+            remedy = (
+                "Another occasion does have zeros, so the two may be coded differently: recode "
+                "this one. If its codes do start at 0, confirm it with `trust=['lowest']`."
+            )
+            findings = [replace(finding, remedy=remedy) for finding in findings]
+        with at_occasion(name):
+            stop_at(findings, trust)
 
-# %% ../../nbs/study/occasions.ipynb #dbba6622
+# %% ../../nbs/study/occasions.ipynb #387b0f3f
 def _without_ruled_out(match: Match) -> Match:
     """The match, with each row that the bank rules out made blank."""
     if not match.ruled_out.any():
@@ -211,6 +226,62 @@ def _check_bank_holds_copies(bank: ItemBank, copies: Collection[str]) -> None:
         )
 
 
+def _assignment(forms: str | None, occasions: list[Responses]) -> str | None:
+    """How people got their items. Scattered skips count as fixed forms."""
+    if forms is None and not any(map(forms_follow_a_design, occasions)):
+        return "fixed"
+    return forms
+
+
+class _Placed(NamedTuple):
+    """Responses on a bank, and what came to light in putting them there."""
+
+    match: Match
+    fit: Calibration | None
+    drift: pd.DataFrame | None
+    copies: Mapping[str, ItemCopy]
+    findings: Sequence[Finding]
+
+
+def _on_given_bank(
+    responses: Responses,
+    bank: ItemBank,
+    assignment: str | None,
+    trust: Collection[str],
+    split: Collection[Hashable],
+) -> _Placed:
+    copies: dict[str, ItemCopy] = {}
+    if split:
+        responses, copies = split_items(responses, split, by_occasion(responses))
+        _check_bank_holds_copies(bank, copies)
+    match = match_bank(responses, bank, set_aside=True, trust=trust)
+    stop_at(too_many_ruled_out(match), trust)
+    possible = _without_ruled_out(match)
+    screen_against_bank(possible.responses, possible.bank, assignment == "fixed", trust)
+    return _Placed(match, None, None, copies, match.findings)
+
+
+def _on_own_calibration(
+    responses: Responses,
+    occasions: list[Responses],
+    forms: str | None,
+    trust: Collection[str],
+    split: Collection[Hashable],
+) -> _Placed:
+    fit = _calibrate_together(responses, occasions, forms, trust)
+    if split:
+        responses, copies = split_items(responses, split, by_occasion(responses))
+        with located("With the items split"):  # whose coding has passed as that of whole items
+            fit = with_split_test(_fit_occasions(responses, forms, TRUST_CODES), fit, copies)
+    match = match_bank(responses, fit.bank, set_aside=True, trust=trust)
+    drift = None
+    if fit.method == "cml":
+        drift = dif_tests(match.responses, match.bank, by_occasion(responses))
+        if fit.copies:
+            drift = drift.drop(index=list(fit.copies))
+    return _Placed(match, fit, drift, fit.copies, calibration_findings(fit, drift, len(occasions)))
+
+
 def prepare_study(
     responses: Responses,
     bank: ItemBank | None,
@@ -224,53 +295,35 @@ def prepare_study(
     _check_everyone_is_named(responses)
     _check_nobody_repeats(responses)
     occasions = [responses.where(rows) for rows in by_occasion(responses).members()]
+    assignment = _assignment(forms, occasions)
 
-    fit = None
     if bank is None:
-        fit = _calibrate_together(responses, occasions, forms, trust)
-        bank = fit.bank
-    copies: dict[str, ItemCopy] = {}
-    if split:
-        responses, copies = split_items(responses, split, by_occasion(responses))
-        if fit is None:
-            _check_bank_holds_copies(bank, copies)
-        else:
-            with located("With the items split"):  # whose coding has passed as that of whole items
-                fit = with_split_test(_fit_occasions(responses, forms, TRUST_CODES), fit, copies)
-            bank = fit.bank
-    as_given = match_bank(responses, bank, set_aside=True, trust=trust)
-    match = _without_ruled_out(as_given)
-    if forms is None and not any(map(forms_follow_a_design, occasions)):
-        forms = "fixed"
-    if fit is None:
-        stop_at(too_many_ruled_out(as_given), trust)
-        hold_against(match.responses, match.bank, forms == "fixed", trust)
+        placed = _on_own_calibration(responses, occasions, forms, trust, split)
+    else:
+        placed = _on_given_bank(responses, bank, assignment, trust, split)
+    match = _without_ruled_out(placed.match)
     _screen_each_occasion(occasions, match, responses.occasions, trust)
+    # This comes last, since a slip in the coding is the likelier cause of any trouble.
     stop_at(responses.pairing_doubts)
 
-    drift = None
-    if fit is not None and fit.method == "cml":
-        drift = dif_tests(match.responses, match.bank, by_occasion(responses))
-        if copies:
-            drift = drift.drop(index=list(copies))
-    form = bank if responses.declaration.are_totals else match.bank
-    findings = [
-        items_finding(form, responses.declaration.are_totals),
-        *forms_findings(forms),
-        *split_findings(copies),
-        *(calibration_findings(fit, drift, len(occasions)) if fit else match.findings),
-    ]
-    given = as_given.responses
-    raw_scores = np.where(given.answer_counts > 0, given.raw_scores, np.nan)
+    are_totals = responses.declaration.are_totals
+    reported_bank = bank if bank and are_totals else match.bank
+    findings = (
+        items_finding(reported_bank, are_totals),
+        *forms_findings(assignment),
+        *split_findings(placed.copies),
+        *placed.findings,
+    )
+    as_given = placed.match.responses
     return Study(
         responses=match.responses,
         bank=match.bank,
-        form=form,
-        raw_scores=raw_scores,
+        reported_bank=reported_bank,
+        raw_scores=np.where(as_given.answer_counts > 0, as_given.raw_scores, np.nan),
         ruled_out=match.ruled_out,
-        forms=forms,
-        calibration=fit,
-        drift=drift,
-        findings=tuple(findings),
-        copies=copies,
+        assignment=assignment,
+        calibration=placed.fit,
+        drift=placed.drift,
+        findings=findings,
+        copies=placed.copies,
     )

@@ -30,7 +30,7 @@ from ..support.display import Part, Parts, Shown, formatted
 from ..support.errors import InputError, counted
 from ..support.findings import Finding, as_notes
 
-# %% ../../nbs/study/results.ipynb #e5b26967
+# %% ../../nbs/study/results.ipynb #40addec4
 _TEST_COLUMNS = ["eta", "low", "high", "p"]
 _FEWEST_FOR_A_MEAN = 10
 
@@ -88,7 +88,7 @@ class Assessment(Shown):
 
     @property
     def bank(self) -> ItemBank:
-        return self.study.form
+        return self.study.reported_bank
 
     @property
     def calibration(self) -> Calibration | None:

@@ -21,7 +21,7 @@ from ..support.arrays import Floats, Ints
 from ..support.errors import check_choice
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/study/verdicts.ipynb #d705c3bd
+# %% ../../nbs/study/verdicts.ipynb #d3c3bcd6
 class Verdict(IntEnum):
     """The kinds of verdict, in the order in which they are listed."""
 
@@ -124,18 +124,19 @@ def verdicts(pairs: ScorePairs, question: Question, u: Floats | None) -> Verdict
     rule = question.rule
     table = infer(pairs, rule, u)
     has_information = table["eta"].notna().to_numpy()
-    p = table["p"].to_numpy()
+    deciding_p = table["p"].to_numpy()
+    # This is read only where p <= alpha. There the interval lies wholly on one side of 0.
     upward = table["low"].to_numpy() > 0
     added: dict[str, Any] = {}
     if question.reference is not None:
-        p, upward = reference_p(pairs, question.reference, rule.alternative)
-        added["p_reference"] = p
+        deciding_p, upward = reference_p(pairs, question.reference, rule.alternative)
+        added["p_reference"] = deciding_p
     if question.adjust:
-        p = p.copy()
-        p[has_information] = ADJUSTMENTS[question.adjust](p[has_information])
-        added["p_adjusted"] = p
+        deciding_p = deciding_p.copy()
+        deciding_p[has_information] = ADJUSTMENTS[question.adjust](deciding_p[has_information])
+        added["p_adjusted"] = deciding_p
     kinds = np.select(
-        [~has_information, p > rule.alpha, upward == question.forward_is_up],
+        [~has_information, deciding_p > rule.alpha, upward == question.forward_is_up],
         [Verdict.NO_INFORMATION, Verdict.UNDETECTED, Verdict.FORWARD],
         Verdict.BACKWARD,
     )
