@@ -59,6 +59,7 @@ website:
           - calibration/nesting.ipynb
           - calibration/splitting.ipynb
           - calibration/assignment.ipynb
+          - model/routing.ipynb
       - section: 5. Does the model hold?
         contents:
           - calibration/item_analysis.ipynb
@@ -155,6 +156,7 @@ website:
               - files/accounts.ipynb
               - files/scorings.ipynb
               - files/design_matrices.ipynb
+              - files/routings.ipynb
               - files/banks.ipynb
               - files/own_banks.ipynb
               - files/conventions.ipynb

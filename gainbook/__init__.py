@@ -26,11 +26,13 @@ from .files.banks import read_bank
 from .files.design_matrices import read_design_matrix
 from .files.examples import fischer_bank, fischer_forms, nhanes_phq9
 from .files.layouts import read_design
+from .files.routings import read_routing
 from .files.scorings import read_key, read_scoring
 from .files.writing import write_table
 from .model.bank import ItemBank
 from .model.persons import information_curve, person_estimates, separation_reliability
 from .model.responses import Responses, score
+from .model.routing import Routing, simulate_routed
 from .model.scoring import Scoring
 from .model.simulation import simulate
 from .model.symmetric import score_distribution
@@ -74,6 +76,7 @@ __all__ = [
     "Report",
     "Responses",
     "RetestReference",
+    "Routing",
     "Scoring",
     "SignificanceTable",
     "Waves",
@@ -126,6 +129,7 @@ __all__ = [
     "read_design",
     "read_design_matrix",
     "read_key",
+    "read_routing",
     "read_scoring",
     "residual_correlations",
     "retest_reference",
@@ -134,6 +138,7 @@ __all__ = [
     "separation_reliability",
     "significance_table",
     "simulate",
+    "simulate_routed",
     "table_report",
     "write_table",
 ]
