@@ -60,6 +60,7 @@ website:
           - calibration/splitting.ipynb
           - calibration/assignment.ipynb
           - model/routing.ipynb
+          - calibration/multistage.ipynb
       - section: 5. Does the model hold?
         contents:
           - calibration/item_analysis.ipynb
@@ -105,6 +106,7 @@ website:
               - model/copies.ipynb
               - calibration/result.ipynb
               - calibration/remarks.ipynb
+              - calibration/path_sums.ipynb
               - calibration/anchors.ipynb
               - model/cases.ipynb
               - model/fourier.ipynb
