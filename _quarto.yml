@@ -59,6 +59,7 @@ website:
           - calibration/nesting.ipynb
           - calibration/splitting.ipynb
           - calibration/assignment.ipynb
+          - calibration/targeting.ipynb
           - model/routing.ipynb
           - calibration/multistage.ipynb
       - section: 5. Does the model hold?

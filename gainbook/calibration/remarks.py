@@ -23,7 +23,7 @@ from ..support.errors import listing
 from ..support.findings import Finding
 from ..support.graphs import braces
 
-# %% ../../nbs/calibration/remarks.ipynb #d76cdd8d
+# %% ../../nbs/calibration/remarks.ipynb #cc0a2135
 def _left_out(responses: Responses, bank: ItemBank) -> list[Finding]:
     answered = {*responses.answered_items, *bank.items}
     unanswered = [item for item in responses.items if item not in answered]
@@ -83,10 +83,13 @@ def item_findings(responses: Responses, fit: Calibration) -> list[Finding]:
     ]
 
 
-def design_findings(responses: Responses, fit: Calibration) -> list[Finding]:
-    """What the fit assumes about who got which items, where that matters."""
+def design_findings(responses: Responses, fit: Calibration, stated: bool = False) -> list[Finding]:
+    """What the fit assumes about who got which items, where that matters.
+
+    `stated` is whether the user has said how the forms were assigned.
+    """
     kept = responses.on(fit.bank.items)
-    if fit.method == "cml" and forms_differ(kept):
+    if fit.method == "cml" and not stated and forms_differ(kept):
         fact = (
             "People answered different sets of items. CML is right if those were fixed beforehand."
         )
