@@ -192,6 +192,7 @@ website:
               - cli/reading.ipynb
               - cli/demo_command.ipynb
               - cli/calibrate_command.ipynb
+              - cli/fit_options.ipynb
               - cli/calibration_tables.ipynb
               - cli/change_command.ipynb
               - cli/table_command.ipynb

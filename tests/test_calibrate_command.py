@@ -1,9 +1,11 @@
 """A year's cycle on the command line gives what the package gives."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
-from trials import BANK, occasions, refused, run
+from trials import BANK, CHANGE, occasions, outcome, refused, run, save, stacked, verdicts
 
 import gainbook as gb
 
@@ -54,3 +56,63 @@ def test_a_few_people_are_measured_on_a_known_bank():
     assert np.allclose(
         pd.read_csv("p.csv").theta, gb.person_estimates(BANK, responses=answers).theta
     )
+
+
+def saved_thresholds(options):
+    succeeds(f"{CALIBRATE} {options} --out b.csv")
+    return gb.read_bank("b.csv").thresholds
+
+
+@pytest.mark.parametrize("method", ["cml", "mml"])
+def test_a_weighted_linear_model(method):
+    answers = occasions(300)[0]
+    weights = np.random.default_rng(1).integers(1, 9, 300) / 4
+    answers.assign(w=weights).to_csv("a.csv", sep=";", decimal=",")
+    rows = [(item, step, i, step) for i, item in enumerate(BANK.items) for step in (1, 2, 3)]
+    matrix = pd.DataFrame(rows, columns=["item", "step", "position", "height"])
+    matrix.to_csv("w.csv", index=False)
+    fit = gb.calibrate(
+        answers, model=matrix.set_index(["item", "step"]), method=method, weights=weights
+    )
+    found = saved_thresholds(f"--design-matrix w.csv --weights w --method {method}")
+    assert np.allclose(found, fit.bank.thresholds)
+
+
+def test_an_item_split_by_group_in_every_output():
+    answers = occasions(300)[0]
+    sex = np.resize(["f", "m"], 300)
+    answers.assign(sex=sex).to_csv("a.csv")
+    fit = gb.calibrate(answers, groups=sex, split=["q2"])
+    outputs = "--persons p.csv --item-table i.csv --conversion c.csv --checks --report r.html"
+    assert np.allclose(saved_thresholds(f"--group sex --split q2 {outputs}"), fit.bank.thresholds)
+    women = gb.person_estimates(fit.bank_for("f"), responses=answers[sex == "f"])
+    assert np.allclose(pd.read_csv("p.csv").theta[sex == "f"], women.theta)
+    assert pd.read_csv("i.csv", index_col="item").n["q2 (m)"] == 150
+    tables = pd.read_csv("c.csv", index_col="group")
+    assert np.allclose(tables.theta["m"], gb.person_estimates(fit.bank_for("m")).theta)
+    assert "--group" in refused(f"{CALIBRATE} --split q2")
+
+
+def test_an_item_split_by_occasion():
+    before, after = occasions(100)
+    save(stacked(before, after))
+    expected = gb.assess_change(before, after, split=["q2"]).persons
+    assert verdicts(f"{CHANGE} --split q2") == outcome(expected)
+
+
+RULES = """
+score = "module"
+modules = { start = ["q[1-3]"], easy = ["q[4-6]"], hard = ["q[7-9]"] }
+paths = { low = [["start", 0, 5], "easy"], high = [["start", 6, 9], "hard"] }
+"""
+
+
+def test_routed_answers_are_noticed_and_then_calibrated_on_their_rules():
+    Path("rules.toml").write_text(RULES)
+    routing = gb.read_routing("rules.toml")
+    rng = np.random.default_rng(1)
+    answers = gb.simulate_routed(BANK, rng.normal(size=1500), routing, rng=rng)
+    answers.rename_axis("id").to_csv("a.csv")
+    assert "--routing" in refused(CALIBRATE)
+    expected = gb.calibrate(answers, routing=routing).bank.thresholds
+    assert np.allclose(saved_thresholds("--routing rules.toml --checks --report r.html"), expected)

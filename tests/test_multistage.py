@@ -12,6 +12,7 @@ from scipy.special import logsumexp, softmax
 
 import gainbook as gb
 from gainbook.calibration import path_sums
+from gainbook.calibration.design_matrix import linear_family
 from gainbook.calibration.fitting import fit_items
 from gainbook.calibration.models import PARTIAL_CREDIT, RATING_SCALE
 from gainbook.calibration.multistage import fit_multistage, routed_gradients
@@ -315,3 +316,31 @@ def test_an_unsound_file_is_refused(old, new, message, in_empty_folder):
     Path("rules.toml").write_text(FILE.replace(old, new))
     with pytest.raises(gb.InputError, match=f"rules.toml: .*{message}"):
         gb.read_routing("rules.toml")
+
+
+def test_whole_weights_are_repeated_rows_and_their_scale_changes_nothing():
+    _, routing, answers = three_stages("total", skips=0.05)
+    weights = np.random.default_rng(0).integers(0, 4, len(answers))
+    weighted = gb.calibrate(answers, routing=routing, weights=weights)
+    repeated = answers.loc[answers.index.repeat(weights)].reset_index(drop=True)
+    assert np.allclose(
+        weighted.coef.estimate, gb.calibrate(repeated, routing=routing).coef.estimate
+    )
+    rescaled = gb.calibrate(answers, routing=routing, weights=7.3 * weights)
+    assert np.allclose(rescaled.coef, weighted.coef)
+
+
+def test_a_linear_model_agrees_with_enumeration():
+    _, routing, answers = three_stages("module")
+    steps = gb.calibrate(answers, routing=routing).cov.index
+    matrix = pd.DataFrame(np.random.default_rng(0).normal(size=(len(steps), 4)), steps)
+    model, estimate = fit(answers, routing, linear_family(matrix, answers.columns))
+    assert_is_the_enumerated_peak(answers, routing, model, estimate)
+
+
+def test_a_routed_fit_is_compared_only_with_another():
+    _, routing, answers = three_stages("module")
+    general = gb.calibrate(answers, routing=routing)
+    assert gb.compare_models(gb.calibrate(answers, model="rsm", routing=routing), general).df > 0
+    with pytest.raises(gb.InputError, match="different routing rules"):
+        gb.compare_models(gb.calibrate(answers, model="rsm", forms="fixed"), general)

@@ -123,7 +123,7 @@ def test_no_other_code_asks_which_model_it_is():
     assert {name for name, text in texts() if text in ("pcm", "rsm")} - {"calibration/models"} == {
         "calibration/calibrate",  # these three give "pcm" as an argument's default
         "calibration/invariance",
-        "cli/calibrate_command",
+        "cli/fit_options",
     }
     for name, comparison in nodes(ast.Compare):
         assert not re.search("'pcm'|'rsm'|PARTIAL_CREDIT|RATING_SCALE", ast.unparse(comparison)), (

@@ -18,7 +18,12 @@ from ..support.arrays import Bools, Floats
 from ..support.errors import InputError, check_choice
 from ..support.findings import Finding, stop_at
 
-# %% ../../nbs/calibration/assignment.ipynb #3ac5482e
+# %% ../../nbs/calibration/assignment.ipynb #4f2dedc9
+_MOST_SKIPPED = 0.25  # of all cells; people skip fewer, and booklets leave more empty
+_FEWEST_MISSES = 5  # of an item, before any pattern is read into them
+_TOGETHER = 0.7  # the correlation of two items' absence, beyond which one block holds both
+
+
 def _missing_pattern(responses: Responses) -> tuple[Floats, Bools]:
     """The people on each form, and the items that each form lacks of those that anyone has."""
     forms = responses.forms
@@ -27,26 +32,26 @@ def _missing_pattern(responses: Responses) -> tuple[Floats, Bools]:
 
 
 def forms_follow_a_design(responses: Responses) -> bool:
-    """Whether the rows of one occasion show the first or the third sign."""
+    """Whether one occasion's empty cells are many, or go together, as skipped answers do not."""
     people, absent = _missing_pattern(responses)
     n = people.sum()
     missed = people @ absent
-    if missed.sum() > 0.25 * n * len(missed):
+    if missed.sum() > _MOST_SKIPPED * n * len(missed):
         return True
-    often = missed >= max(5, n / 10)
+    often = missed >= max(_FEWEST_MISSES, n / 10)
     deviations = (absent[:, often] - missed[often] / n) * np.sqrt(people)[:, None]
     deviations /= np.linalg.norm(deviations, axis=0)
     correlations = np.triu(deviations.T @ deviations, 1)
-    return bool((abs(correlations) > 0.7).any())
+    return bool((abs(correlations) > _TOGETHER).any())
 
 
 def forms_differ(responses: Responses) -> bool:
-    """Whether the rows of one occasion show any sign of different forms."""
+    """The same, or else whether half the people lack some item, as after a filter question."""
     people, absent = _missing_pattern(responses)
-    half_lack_an_item = (people @ absent >= max(5, people.sum() / 2)).any()
+    half_lack_an_item = (people @ absent >= max(_FEWEST_MISSES, people.sum() / 2)).any()
     return bool(half_lack_an_item) or forms_follow_a_design(responses)
 
-# %% ../../nbs/calibration/assignment.ipynb #1611c43d
+# %% ../../nbs/calibration/assignment.ipynb #192a32e7
 def _targeting_within_groups(responses: Responses, groups: Groups) -> list[Finding]:
     remedy = "Unless they were chosen from earlier answers, MML needs groups that follow the forms."
     return [
@@ -76,7 +81,7 @@ def check_assignment(
         if method == "cml":
             raise InputError(
                 "CML is biased on adaptive forms, unless it has the rules. Give them, with "
-                "routing=, or use `method='mml'`."
+                "`routing=`, or use `method='mml'`."
             )
         return []
     if method == "cml":

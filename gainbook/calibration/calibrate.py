@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .anchors import anchor_findings, answered_anchors
-from .assignment import forms_follow_a_design
+from .assignment import check_assignment, forms_follow_a_design
 from .design_matrix import linear_family
 from .fitting import fit_items
 from .models import PARTIAL_CREDIT, Family, family_named
@@ -30,12 +30,13 @@ from ..model.direction import screen_direction
 from ..model.groupings import Groups, as_groups
 from ..model.matching import in_bank_spelling
 from ..model.responses import Answers, Responses
+from ..model.routing import Routing
 from ..model.screening import TRUST_CODES, screen_codes, trusted_codes
 from ..support.arrays import as_list
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import stop_at
 
-# %% ../../nbs/calibration/calibrate.ipynb #d93728eb
+# %% ../../nbs/calibration/calibrate.ipynb #ee877566
 def screened_fit(
     responses: Responses,
     trust: Collection[str],
@@ -43,10 +44,11 @@ def screened_fit(
     method: str = "cml",
     anchors: ItemBank | None = None,
     groups: Groups | None = None,
+    routing: Routing | None = None,
 ) -> Calibration:
     """Fit the items, unless the coding looks wrong, and say what the answers leave open."""
     stop_at(screen_codes(responses), trust)
-    fit = fit_items(responses, family, method, anchors, groups)
+    fit = fit_items(responses, family, method, anchors, groups, routing)
     stop_at(screen_direction(responses.on(fit.bank.items), fit.bank), trust)
     return replace(fit, findings=tuple(item_findings(responses, fit)))
 
@@ -58,15 +60,17 @@ def _anchored_fit(
     method: str,
     anchors: ItemBank,
     groups: Groups | None,
+    routing: Routing | None,
 ) -> Calibration:
     answered = answered_anchors(responses, anchors)
     on_anchors = responses.on(answered.items).unweighted()
-    fixed_forms = method == "cml" or not forms_follow_a_design(responses)
+    fixed_forms = routing is None and (method == "cml" or not forms_follow_a_design(responses))
     stop_at(screen_scoring(on_anchors, answered), trust)
     stop_at(screen_bank(on_anchors, answered, fixed_forms), trust)
-    fit = screened_fit(responses, trust, family, method, answered, groups)
+    fit = screened_fit(responses, trust, family, method, answered, groups, routing)
     with suppress(InputError):  # the answers alone may not determine the items
-        fit = replace(fit, without_anchors=fit_items(responses, family, method, None, groups))
+        free = fit_items(responses, family, method, None, groups, routing)
+        fit = replace(fit, without_anchors=free)
     return replace(fit, findings=(*fit.findings, *anchor_findings(fit, anchors, answered)))
 
 
@@ -89,9 +93,16 @@ def _family_for(model: str | pd.DataFrame, responses: Responses) -> Family:
     return family_named(model)
 
 
-def _check_split(items: list[Hashable], model: object, anchors: object, groups: object) -> None:
+def _check_split(
+    items: list[Hashable], model: object, anchors: object, groups: object, routing: object
+) -> None:
+    if routing is not None:
+        raise InputError(
+            "The routing rules do not know a split item's copies. In their place, give "
+            "`method='mml'` with `forms='adaptive'`."
+        )
     if groups is None:
-        raise InputError("To split an item, give each row's group as well.")
+        raise InputError("To split an item, give each row's group as well, with `groups=`.")
     if isinstance(model, pd.DataFrame):
         raise InputError(
             "A design matrix does not say what a split item's copies share. Give each group a "
@@ -115,6 +126,8 @@ def calibrate(
     groups: str | ArrayLike | None = None,
     split: Iterable[Hashable] = (),
     weights: str | ArrayLike | None = None,
+    forms: str | None = None,
+    routing: Routing | None = None,
     trust: Iterable[str] = (),
 ) -> Calibration:
     """Estimate item parameters, with their standard errors.
@@ -131,7 +144,7 @@ def calibrate(
         The result's `coef` holds x.
     method : {"cml", "mml"}
         Conditional or marginal maximum likelihood. CML is biased if which items a person got
-        depended on their earlier answers.
+        depended on their earlier answers, unless it has the `routing`.
     anchors : ItemBank, optional
         Items whose parameters are known. They keep them, and fix the origin. Those that
         nobody answered are left out, and named in a note.
@@ -144,6 +157,12 @@ def calibrate(
     weights : array, Series or the name of a column, optional
         Each row's sampling weight. Only their ratios matter, and a row of weight 0 is left out.
         Standard errors are then sandwich estimates, for people who were drawn independently.
+    forms : {"fixed", "adaptive"}, optional
+        Whether each person's items were set beforehand, or chosen from earlier answers. It is
+        asked for if the answers leave that in doubt. Under MML, fixed forms that went to
+        different populations also need `groups`.
+    routing : Routing, optional
+        The rules of a multistage test. CML then conditions on each person's path.
     trust : list of {"lowest", "highest", "items", "direction", "bank"}
         Checks on the coding to skip: that 0 occurs, that no code stands apart, that no
         column is a total or an id, that no item runs against the rest, and that the answers do
@@ -164,7 +183,7 @@ def calibrate(
     trusted = trusted_codes(trust)
     to_split = as_list(split)
     if to_split:
-        _check_split(to_split, model, anchors, groups)
+        _check_split(to_split, model, anchors, groups, routing)
     elif groups is not None and method == "cml":
         raise InputError("groups applies to method='mml', or to split. CML needs no populations.")
     rows = _with_columns(responses, groups, weights)
@@ -176,16 +195,19 @@ def calibrate(
         check_bank("anchors", anchors)
         rows = in_bank_spelling(rows, anchors)
     family = _family_for(model, rows)
+    doubts = check_assignment(rows.unweighted(), method, forms, populations, routing)
 
     def fit_to(answers: Responses, trusting: Collection[str]) -> Calibration:
         if anchors is None:
-            return screened_fit(answers, trusting, family, method, None, populations)
-        return _anchored_fit(answers, trusting, family, method, anchors, populations)
+            return screened_fit(answers, trusting, family, method, None, populations, routing)
+        return _anchored_fit(answers, trusting, family, method, anchors, populations, routing)
 
     fit = fit_to(rows, trusted)
-    on_the_sample = (*design_findings(rows, fit), *weight_findings(rows))
+    forms_are_stated = forms is not None or routing is not None
+    on_the_sample = (*doubts, *design_findings(rows, fit, forms_are_stated), *weight_findings(rows))
     if to_split and row_groups is not None:
         split_rows, copies = split_items(rows, to_split, row_groups)
         with located("With the items split"):  # whose coding has passed as that of whole items
             fit = with_split_test(fit_to(split_rows, TRUST_CODES), fit, copies)
-    return replace(fit, findings=(*fit.findings, *on_the_sample))
+    is_adaptive = forms == "adaptive" or routing is not None
+    return replace(fit, findings=(*fit.findings, *on_the_sample), is_adaptive=is_adaptive)

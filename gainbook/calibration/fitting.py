@@ -8,6 +8,7 @@ __all__ = ['fit_items']
 # %% ../../nbs/calibration/fitting.ipynb #fe4d7104
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -20,16 +21,18 @@ from .likelihood import Estimate
 from .marginal_existence import check_marginal_existence
 from .mml import fit_mml
 from .models import PARTIAL_CREDIT, Family, Model
+from .multistage import fit_multistage, routed_gradients
 from .result import Calibration, estimated_bank, full_covariance
 from .sandwich import with_sandwich
 from ..model.bank import ItemBank
 from ..model.groupings import Groups
 from ..model.responses import Responses
+from ..model.routing import Routing
 from ..model.statistics import Margins, Statistics
 from ..model.steps import standard_errors
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/fitting.ipynb #3f048e24
+# %% ../../nbs/calibration/fitting.ipynb #a5fc4b2d
 def _estimable_items(
     responses: Responses, family: Family, anchors: ItemBank | None
 ) -> tuple[str, ...]:
@@ -96,6 +99,16 @@ def _estimate_by_cml(responses: Responses, model: Model) -> Estimate:
     return with_sandwich(estimate, responses, model.steps)
 
 
+def _estimate_routed(responses: Responses, model: Model, routing: Routing) -> Estimate:
+    """On all the items, since constant ones count for the routing too."""
+    estimate = fit_multistage(responses, model, routing)
+    if responses.weights is None:
+        return estimate
+    betas = model.steps.betas(estimate.values)
+    gradients_of = partial(routed_gradients, model=model, routing=routing, betas=betas)
+    return with_sandwich(estimate, responses, model.steps, gradients_of=gradients_of)
+
+
 def _estimate_by_mml(responses: Responses, model: Model, groups: Groups) -> Estimate:
     by_group = [Statistics.of(responses, model.steps.used, rows) for rows in groups.members()]
     check_marginal_existence(responses, by_group, model, groups.names)
@@ -123,15 +136,18 @@ def fit_items(
     method: str = "cml",
     anchors: ItemBank | None = None,
     groups: Groups | None = None,
+    routing: Routing | None = None,
 ) -> Calibration:
     """Calibrate the items that vary or are anchored. Under MML, each group has a population."""
     kept = responses.on(_estimable_items(responses, family, anchors))
     model = family.model_for(kept, anchors)
     _check_enough_answers(kept, model)
 
-    if method == "cml":
+    population_names = []
+    if method == "cml" and routing is not None:
+        estimate = _estimate_routed(responses, model, routing)
+    elif method == "cml":
         estimate = _estimate_by_cml(kept, model)
-        population_names = []
     else:
         populations = groups or Groups(pd.Index([""]), np.zeros(len(kept), np.intp))
         estimate = _estimate_by_mml(kept, model, populations)
@@ -150,5 +166,6 @@ def fit_items(
         model=model,
         method=method,
         margins=Margins.of(responses, groups if method == "mml" else None),
+        routing=routing if method == "cml" else None,  # MML's likelihood ignores the rules
         inverse_information=estimate.inverse_information,
     )

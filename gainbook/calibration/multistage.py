@@ -26,7 +26,7 @@ from ..support.arrays import Bools, Floats, Ints, distinct, first_and_last
 from ..support.errors import InputError, listing
 from ..support.graphs import strong_parts
 
-# %% ../../nbs/calibration/multistage.ipynb #8e1a796b
+# %% ../../nbs/calibration/multistage.ipynb #3951af5b
 def _path_counts(
     on_path: Responses, model: Model, path: RoutedPath
 ) -> tuple[PathCounts, Ints, Ints]:
@@ -44,7 +44,7 @@ def _path_counts(
     _, tops = first_and_last(model.steps.used)
     width = highest_score(items.any(axis=0, keepdims=True) @ tops) + 1
     totals = on_path.raw_scores - constant_points.sum(axis=1)[form]
-    score_counts = np.bincount(form * width + totals, minlength=len(examples) * width)
+    score_counts = np.bincount(form * width + totals, on_path.weights, len(examples) * width)
 
     _, lowest, highest = zip(*path.stages, strict=True)
     head_start = path.deciding_scores(constant_points)
@@ -94,7 +94,7 @@ def _no_estimate(model: Model, arrows: Bools) -> InputError:
         "`method='mml'`."
     )
 
-# %% ../../nbs/calibration/multistage.ipynb #ea29c0e4
+# %% ../../nbs/calibration/multistage.ipynb #29d10b04
 _RUNAWAY_VARIANCE = 1e8  # a search that ends with this has met rounding, and no peak
 
 
@@ -110,7 +110,7 @@ def fit_multistage(responses: Responses, model: Model, routing: Routing) -> Esti
 
     kept = responses.on(model.items)
     statistics = Statistics.of(kept, model.steps.used)
-    check_existence(kept, statistics, model)
+    check_existence(kept, Statistics.of(kept.unweighted(), model.steps.used), model)
     sums = PathSums([_path_counts(people, model, path)[0] for people, path in people_and_paths])
 
     def normalizer(betas: Floats, _: Floats, with_information: bool) -> Moments:

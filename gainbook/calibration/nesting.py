@@ -18,7 +18,7 @@ from ..model.steps import Steps
 from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, check_type
 
-# %% ../../nbs/calibration/nesting.ipynb #6fed41fc
+# %% ../../nbs/calibration/nesting.ipynb #b8b7008b
 def _counterparts(restricted: Calibration, general: Calibration) -> dict[str, str]:
     """For each item in the general fit's answers, its name in the restricted fit's."""
     names = {item: item for item in general.margins.items}
@@ -52,6 +52,8 @@ def _check_comparable(restricted: Calibration, general: Calibration) -> None:
             f"One fit is by {restricted.method.upper()} and the other by "
             f"{general.method.upper()}, whose likelihoods cannot be compared. Use one method."
         )
+    if restricted.routing != general.routing:
+        raise InputError("The fits condition on different routing rules. Give both the same.")
     if restricted.is_weighted != general.is_weighted:
         raise InputError("Only one of the fits has weights. Give both the same, or neither any.")
     if not (_have_same_answers(restricted, general) or _have_same_answers(general, restricted)):

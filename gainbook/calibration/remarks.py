@@ -23,7 +23,7 @@ from ..support.errors import listing
 from ..support.findings import Finding
 from ..support.graphs import braces
 
-# %% ../../nbs/calibration/remarks.ipynb #cc0a2135
+# %% ../../nbs/calibration/remarks.ipynb #a2e32021
 def _left_out(responses: Responses, bank: ItemBank) -> list[Finding]:
     answered = {*responses.answered_items, *bank.items}
     unanswered = [item for item in responses.items if item not in answered]
@@ -94,7 +94,11 @@ def design_findings(responses: Responses, fit: Calibration, stated: bool = False
             "People answered different sets of items. CML is right if those were fixed beforehand."
         )
         return [
-            Finding("different forms", fact, "If they were chosen from earlier answers, use MML.")
+            Finding(
+                "different forms",
+                fact,
+                "If they were chosen from earlier answers, give `routing=`, or use MML.",
+            )
         ]
     if fit.method == "mml" and len(sets := item_sets(kept, fit.model)) > 1:
         fact = (

@@ -17,6 +17,7 @@ from .likelihood import Estimate
 from .models import Model
 from ..model.bank import ItemBank
 from ..model.copies import ItemCopy
+from ..model.routing import Routing
 from ..model.statistics import Margins
 from ..model.steps import labelled_by_step
 from ..support.arrays import Floats
@@ -27,7 +28,7 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['LikelihoodRatioTest', 'Calibration', 'estimated_bank', 'full_covariance']
 
-# %% ../../nbs/calibration/result.ipynb #2bb086ea
+# %% ../../nbs/calibration/result.ipynb #1e95c71b
 @dataclass(frozen=True)
 class LikelihoodRatioTest:
     """A test of a restricted model against a more general one.
@@ -107,6 +108,10 @@ class Calibration(Shown):
     copies: Mapping[str, ItemCopy] = field(default_factory=dict)
     """Each item that a split made, with the item and the group that it stands for."""
     split_test: LikelihoodRatioTest | None = None
+    routing: Routing | None = None
+    """The rules on which the likelihood conditions, if it does."""
+    is_adaptive: bool = False
+    """Whether the user said that items were chosen from earlier answers."""
 
     @cached_property
     def coef(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@
 __all__ = ['conditional_gradients', 'marginal_gradients', 'with_sandwich']
 
 # %% ../../nbs/calibration/sandwich.ipynb #f678058c
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -55,7 +56,7 @@ def marginal_gradients(
     by_population = np.column_stack([residuals.sum(axis=1), residuals @ people.z])
     return np.hstack([_threshold_gradients(responses, steps, chances), by_population[cases.of_row]])
 
-# %% ../../nbs/calibration/sandwich.ipynb #6f4056e2
+# %% ../../nbs/calibration/sandwich.ipynb #51d67ab6
 _GRADIENTS_AT_ONCE = 2**21  # 16 MB, so that memory does not grow with the sample
 
 
@@ -75,9 +76,16 @@ def _gradients(responses: Responses, steps: Steps, values: Floats, group: Ints |
 
 
 def with_sandwich(
-    estimate: Estimate, responses: Responses, steps: Steps, groups: Groups | None = None
+    estimate: Estimate,
+    responses: Responses,
+    steps: Steps,
+    groups: Groups | None = None,
+    gradients_of: Callable[[Responses], Floats] | None = None,
 ) -> Estimate:
-    """A weighted estimate with its sandwich covariance. `groups` are those of MML, if it is."""
+    """A weighted estimate with its sandwich covariance. `groups` are those of MML, if it is.
+
+    A likelihood other than plain CML or MML brings its own gradients, row by estimate.
+    """
     assert responses.weights is not None
     size = len(estimate.values)
     outer_products = np.zeros((size, size))
@@ -88,7 +96,11 @@ def with_sandwich(
             continue
         part = responses.where(rows)
         group = None if groups is None else groups.of_row[rows]
-        by_person = _gradients(part, steps, estimate.values, group) * responses.weights[rows, None]
+        if gradients_of is None:
+            by_row = _gradients(part, steps, estimate.values, group)
+        else:
+            by_row = gradients_of(part)
+        by_person = by_row * responses.weights[rows, None]
         if len(responses.occasions) > 1:
             by_person = pd.DataFrame(by_person).groupby(part.person).sum().to_numpy()
         outer_products += by_person.T @ by_person

@@ -99,7 +99,7 @@ def _describe_pair(names: Sequence[str], first: Bools, second: Bools) -> tuple[s
 
     return people_on(first, second), people_on(second, first)
 
-# %% ../../nbs/calibration/targeting.ipynb #ea8ca1b8
+# %% ../../nbs/calibration/targeting.ipynb #3d82a790
 _SAMPLE_FOR_MEANS = 2000  # people a booklet, which gives a difference to 0.03 standard deviations
 _POSITION_EFFECT = 0.2  # standard deviations by which booklets may differ without targeting
 _LEVEL = 0.01  # for all pairs together
@@ -158,11 +158,11 @@ def screen_targeting(responses: Responses) -> list[Finding]:
     remedy = (
         "Were the forms targeted, as by grade? Then MML needs each person's population, with "
         "`groups=`, and `method='cml'` needs none. Or were they chosen from earlier answers? Then "
-        "give `forms='adaptive'`, or the rules, with routing=."
+        "give `forms='adaptive'`, or the rules, with `routing=`."
     )
     return [Finding("targeted forms", fact, remedy, shared)]
 
-# %% ../../nbs/calibration/targeting.ipynb #57ec89f1
+# %% ../../nbs/calibration/targeting.ipynb #32002b91
 _SAMPLE_FOR_CUTS = 400  # people a booklet, which leaves dozens at the scores beside a cut
 _FEWEST_AT_EDGE = 5  # people at the score on each side of the cut
 _EXCEPTIONS_AT_EDGE = 0.1  # of those, the share who may be on the other booklet
@@ -206,7 +206,7 @@ def screen_routing(responses: Responses) -> list[Finding]:
         f"{on_upper} score {cut + 1} or more. Plain CML is biased on routed answers."
     )
     remedy = (
-        "Give the rules, with routing=, or use `method='mml'` with `forms='adaptive'`. If the "
+        "Give the rules, with `routing=`, or use `method='mml'` with `forms='adaptive'`. If the "
         "forms were set beforehand, say so with `forms='fixed'`."
     )
     return [Finding("routed forms", fact, remedy, shared)]

@@ -14,36 +14,26 @@ import click
 
 from ..calibration.calibrate import calibrate
 from ..calibration.checks import calibration_checks, on_calibrated_items
-from ..calibration.models import FAMILIES
+from ..calibration.splitting import split_like
 from .calibration_tables import TABLE_OPTIONS, CalibrationTables
 from .common import LIST, REPORT_OPTIONS, stages, titled
+from .fit_options import FIT_OPTIONS, FitOptions
 from .flags import findings_in_flags
-from .outputs import FILE, PICTURE, Command, Files, Output, bank_file, deliver
+from .outputs import PICTURE, Command, Files, Output, bank_file, deliver
 from .reading import ANSWER_OPTIONS, AnswerOptions, reading_findings
 from ..report.calibration_page import calibration_page
 from ..report.figures import picture_file
 from ..report.items import plot_information, plot_person_item_map
-from ..support.arrays import as_list
 from ..support.display import as_text
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/calibrate_command.ipynb #79f89f88
+# %% ../../nbs/cli/calibrate_command.ipynb #8593c7fa
 @click.command("calibrate", cls=Command)
 @ANSWER_OPTIONS
 @click.option(
     "--occasions", help="Values of --time to use, or their marks in the columns' names.", **LIST
 )
-@click.option(
-    "--model",
-    type=click.Choice(list(FAMILIES)),
-    default="pcm",
-    help="Partial credit or rating scale.",
-)
-@click.option(
-    "--method", type=click.Choice(["cml", "mml"]), default="cml", help="Use mml for adaptive tests."
-)
-@click.option("--anchors", type=FILE, help="A bank of items whose parameters are known.")
-@click.option("--group", help="Column of groups, for MML's populations and for the checks.")
+@FIT_OPTIONS
 @click.option("--checks", is_flag=True, help="Also test the fit of the model.")
 @click.option("--cov", is_flag=True, help="Keep the covariance matrix in the bank.")
 @click.option(
@@ -57,10 +47,7 @@ from ..support.errors import InputError
 def calibrate_command(
     answer_options: AnswerOptions,
     occasions: list[str],
-    model: str,
-    method: str,
-    anchors: Path | None,
-    group: str | None,
+    fit_options: FitOptions,
     checks: bool,
     cov: bool,
     out: Path | None,
@@ -73,28 +60,23 @@ def calibrate_command(
 
     ANSWERS is a file with one row a person and one column an item, or any that `change` reads.
     """
-    if group and method == "cml" and not (checks or report):
+    group = fit_options.group
+    if group and not (fit_options.uses_groups or checks or report):
         raise InputError(
-            "--group has no effect on a CML calibration. Add --checks or --method mml."
+            "--group has no effect on a CML calibration. Add --checks, --split or --method mml."
         )
     with stages(answer_options.paths, "reading", "fitting", "writing") as advance:
-        answers = answer_options.read(
-            occasions, group=group, columns=as_list(tables.booklet), ordered=False
-        )
-        answers, known = answer_options.with_bank(answers, anchors)
+        keywords = fit_options.keywords(answer_options.encoding)
+        columns = [name for name in (fit_options.weights, tables.booklet) if name]
+        answers = answer_options.read(occasions, group=group, columns=columns, ordered=False)
+        answers, anchors = answer_options.with_bank(answers, fit_options.anchors)
 
         advance()
-        fit = calibrate(
-            answers,
-            model=model,
-            method=method,
-            anchors=known,
-            groups=group if method == "mml" else None,
-            trust=answer_options.trust,
-        )
+        fit = calibrate(answers, anchors=anchors, trust=answer_options.trust, **keywords)
         findings = [*reading_findings(answers, pairing=False), *fit.findings]
         fit = replace(fit, findings=findings_in_flags(findings))
-        responses = on_calibrated_items(answers, fit)
+        on_all_items = split_like(fit, answers.responses, group)
+        responses = on_calibrated_items(on_all_items, fit)
         checked = calibration_checks(fit, responses, group) if checks or report else []
 
         advance()
@@ -107,7 +89,7 @@ def calibrate_command(
             partial(plot_information, fit.bank),
         ]
         files: Files = {
-            **tables.files(fit, answers.responses),
+            **tables.files(fit, on_all_items, group),
             plot: partial(picture_file, panels),
             answer_options.save_scoring: lambda _: answers.scoring.toml().encode(),
             report: lambda _: calibration_page(

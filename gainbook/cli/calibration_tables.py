@@ -29,7 +29,7 @@ from ..model.responses import Responses
 from ..study.conversion import booklets_in, conversion_tables
 from ..support.errors import InputError, located
 
-# %% ../../nbs/cli/calibration_tables.ipynb #d0a047ee
+# %% ../../nbs/cli/calibration_tables.ipynb #ac19ba5a
 @dataclass(frozen=True)
 class CalibrationTables:
     """The files that the user asks for."""
@@ -49,9 +49,22 @@ class CalibrationTables:
                 "People answered different sets of items, and each set needs a conversion table "
                 "of its own. Name the column that says who got which, with --booklet."
             )
-        return {"all": responses.items}
+        return {"all": responses.answered_items}
 
-    def files(self, fit: Calibration, answers: Responses) -> Files:
+    def _conversion(
+        self, fit: Calibration, responses: Responses, group: str | None
+    ) -> pd.DataFrame:
+        """After a split, a score means something else in each group."""
+        if not (fit.copies and group):
+            return conversion_tables(fit.bank, self._booklets(responses))
+        groups = as_groups(group, responses)
+        tables = {
+            name: conversion_tables(fit.bank, self._booklets(responses.where(rows)))
+            for name, rows in zip(groups.names, groups.members(), strict=True)
+        }
+        return pd.concat(tables, names=["group"])
+
+    def files(self, fit: Calibration, answers: Responses, group: str | None) -> Files:
         if self.booklet and not self.conversion:
             raise InputError("--booklet is for the conversion tables. Add --conversion.")
         kept = on_calibrated_items(answers, fit)
@@ -59,7 +72,7 @@ class CalibrationTables:
             self.persons: lambda: _measures(kept, fit.bank),
             self.item_table: lambda: item_statistics(answers, fit.bank),
             self.distractors: lambda: distractors(answers),
-            self.conversion: lambda: conversion_tables(fit.bank, self._booklets(kept)),
+            self.conversion: lambda: self._conversion(fit, kept, group),
         }
         return {path: partial(table_file, make()) for path, make in tables.items() if path}
 

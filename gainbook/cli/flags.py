@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/flags.ipynb #45261baf
+# %% ../../nbs/cli/flags.ipynb #b7090181
 KEYWORD = re.compile(r"`(\w+)=([^`]*)`|`bank\.renamed`|`answers\.by_position\(\)`")
 _SPELLED_OTHERWISE = {
     "`trust=['lowest']`": "--lowest 0",
@@ -22,6 +22,7 @@ _SPELLED_OTHERWISE = {
     "`trust=['bank']`": "--trust-bank",
     "`answers.by_position()`": "--by-position",
     "`arms=`": "--arm",
+    "`groups=`": "--group",
     "`occasions=`": "--pre and --post, or --occasions",
     "`bank.renamed`": "--by-position",
 }
