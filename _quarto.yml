@@ -68,6 +68,10 @@ website:
           - calibration/invariance.ipynb
           - calibration/residuals.ipynb
           - calibration/dependence.ipynb
+          - calibration/dimensions.ipynb
+          - calibration/aberrance.ipynb
+          - calibration/nonuniform.ipynb
+          - calibration/conditioning.ipynb
       - section: 6. What does a design cost?
         contents:
           - design/booklets.ipynb
@@ -140,6 +144,7 @@ website:
               - study/extras.ipynb
               - study/notes.ipynb
               - study/results.ipynb
+              - calibration/shifts.ipynb
               - calibration/checks.ipynb
           - section: Files
             contents:

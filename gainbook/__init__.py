@@ -2,11 +2,14 @@
 
 from importlib.metadata import version as _installed_version
 
+from .calibration.aberrance import person_fit
 from .calibration.calibrate import calibrate
 from .calibration.dependence import residual_correlations
+from .calibration.dimensions import DimensionTest, dimension_test
 from .calibration.invariance import AndersenTest, andersen_test, item_differences
 from .calibration.item_analysis import distractors, item_statistics
 from .calibration.nesting import compare_models
+from .calibration.nonuniform import slope_differences
 from .calibration.residuals import item_fit
 from .calibration.result import Calibration, LikelihoodRatioTest
 from .change.classical import classical_change
@@ -67,6 +70,7 @@ __all__ = [
     "Calibration",
     "Design",
     "Diagnosis",
+    "DimensionTest",
     "Finding",
     "GroupChange",
     "Information",
@@ -96,6 +100,7 @@ __all__ = [
     "detectable_change",
     "diagnose_design",
     "distractors",
+    "dimension_test",
     "efficiency",
     "fischer_bank",
     "fischer_forms",
@@ -110,6 +115,7 @@ __all__ = [
     "nhanes_phq9",
     "optimize_design",
     "person_estimates",
+    "person_fit",
     "plot_categories",
     "plot_change",
     "plot_design",
@@ -139,6 +145,7 @@ __all__ = [
     "significance_table",
     "simulate",
     "simulate_routed",
+    "slope_differences",
     "table_report",
     "write_table",
 ]

@@ -6,26 +6,39 @@
 __all__ = ['Check', 'model_checks', 'on_calibrated_items', 'calibration_checks']
 
 # %% ../../nbs/calibration/checks.ipynb #c0c00735
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, compress
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .dependence import residual_correlations
+from .aberrance import pattern_scores
+from gainbook.calibration.conditioning import (
+    IF_FORMS_WERE_FIXED,
+    Modules,
+    check_forms_choice,
+    in_modules,
+    modules_to_check,
+)
+from .dependence import pair_tests
+from .dimensions import dimension_test
 from .fitting import fit_items
 from gainbook.calibration.invariance import (
-    TOO_FEW_COMPARABLE,
+    ItemTests,
+    Split,
+    andersen_in_modules,
     check_split,
-    comparable_items,
-    dif_tests,
-    likelihood_ratio_test,
-    low_and_high,
+    default_cut,
+    item_tests_in_modules,
+    modules_between,
+    shift_tests,
 )
 from .models import PARTIAL_CREDIT, Family
+from .nonuniform import slope_tests
 from .residuals import item_fit
 from .result import Calibration
 from ..model.bank import ItemBank
@@ -34,11 +47,11 @@ from ..model.matching import answered_on_bank, in_bank_spelling
 from ..model.persons import separation_reliability
 from ..model.responses import Answers, Responses
 from ..support.display import Parts, formatted, p_text
-from ..support.errors import InputError, listing
+from ..support.errors import InputError, counted, listing
 from ..support.findings import Finding
 from ..support.multiplicity import holm
 
-# %% ../../nbs/calibration/checks.ipynb #571e5e75
+# %% ../../nbs/calibration/checks.ipynb #5f623a7d
 @dataclass(frozen=True, eq=False)
 class Check(Finding):
     """What one check on the model found. Its `items` are those that it flags."""
@@ -61,8 +74,8 @@ def _check_reliability(responses: Responses, bank: ItemBank) -> Check:
     return Check("reliability", fact)
 
 
-def _check_item_fit(responses: Responses, bank: ItemBank) -> Check:
-    table = item_fit(responses, bank)[["n", "infit", "outfit", "infit_p"]].dropna()
+def _check_item_fit(responses: Responses, bank: ItemBank, forms: str | None) -> Check:
+    table = item_fit(responses, bank, forms=forms)[["n", "infit", "outfit", "infit_p"]].dropna()
     if table.empty:
         raise InputError("Every answer follows from its person's total.")
     flagged = tuple(table.index[holm(table["infit_p"].to_numpy()) <= 0.05])
@@ -74,8 +87,8 @@ def _check_item_fit(responses: Responses, bank: ItemBank) -> Check:
     return Check("item fit", fact, items=flagged, figures=formatted(table, p_columns=["infit_p"]))
 
 
-def _check_dependence(responses: Responses, bank: ItemBank) -> Check:
-    table = residual_correlations(responses, bank)
+def _check_dependence(responses: Responses, bank: ItemBank, modules: Modules) -> Check:
+    table = pair_tests(responses, bank, modules)
     pairs = table.index[table["p_adjusted"] <= 0.05]
     flagged = _flag_sentence(
         map(" with ".join, pairs), "These pairs share more than the trait", "No pair stands out."
@@ -88,7 +101,48 @@ def _check_dependence(responses: Responses, bank: ItemBank) -> Check:
     figures = formatted(strongest, p_columns=["p_adjusted"])
     return Check("dependence", fact, items=tuple(dict.fromkeys(chain(*pairs))), figures=figures)
 
-# %% ../../nbs/calibration/checks.ipynb #5933a234
+
+def _check_dimensions(responses: Responses, bank: ItemBank, forms: str | None) -> Check:
+    test = dimension_test(responses, bank, forms=forms)
+    flagged = test.items if test.p <= 0.05 else ()
+    verdict = "No second dimension shows."
+    if flagged:
+        verdict = f"These items seem to measure something that the rest do not: {listing(flagged)}."
+    fact = (
+        f"{verdict} Half of the people served to find the most suspect set of items. In the other "
+        f"half its score has {test.ratio:.2f} times the variance that the model expects, given "
+        f"the total: p {p_text(test.p)}."
+    )
+    return Check("dimensions", fact, items=flagged)
+
+
+def _check_person_fit(responses: Responses, bank: ItemBank, modules: Modules) -> Check:
+    z = pattern_scores(responses, bank, modules)
+    tested = int(np.count_nonzero(~np.isnan(z)))
+    if not tested:
+        raise InputError("No one's score allows patterns of answers that differ in likelihood.")
+    unlikely = np.count_nonzero(z <= NormalDist().inv_cdf(0.05))
+    fact = (
+        f"Of {counted(tested, 'set')} of answers that can be tested, {unlikely:,} "
+        f"({unlikely / tested:.1%}) are unlikely for their score, at 5%. Up to about 5% are "
+        "expected when the model holds."
+    )
+    return Check("person fit", fact)
+
+
+def _modules_notice(responses: Responses, modules: Modules) -> Check:
+    fact = (
+        "People got different forms, perhaps because of their answers. So the checks compare "
+        f"items given the score on each module, a set that was given together. Found: "
+        f"{counted(len(modules), 'module')}. A fault that moves a whole module does not show."
+    )
+    checked = in_modules(responses, modules).items
+    alone = [item for item in responses.items if item not in checked]
+    if alone:
+        fact += f" In no module, and not checked: {listing(alone)}."
+    return Check("modules", fact, IF_FORMS_WERE_FIXED, title="Different forms")
+
+# %% ../../nbs/calibration/checks.ipynb #28b6858a
 class _JointFits:
     """A cache of CML fits to all rows, by their items and family."""
 
@@ -108,43 +162,58 @@ class _JointFits:
         return self.fits[key]
 
 
-def _andersen_sentence(fits: _JointFits, groups: Groups, family: Family) -> str:
-    items = comparable_items(fits.responses, groups, family)
-    if len(items) < 2:
-        return f"Andersen's test is not possible. {TOO_FEW_COMPARABLE}"
+def _andersen_sentence(fits: _JointFits, split: Split, modules: Modules, family: Family) -> str:
     try:
-        test = likelihood_ratio_test(fits.responses, groups, fits.of(items, family))
+        test = andersen_in_modules(fits.responses, split, modules, family, fits.of)
     except InputError:
-        return "Andersen's test is not possible. Some group's answers do not determine the items."
+        return (
+            "Andersen's test is not possible. Some group leaves categories unused, or its answers "
+            "do not determine the items."
+        )
     sentence = f"Andersen's test: LR {test.statistic:.1f}, df {test.df}, p {p_text(test.p)}."
     if test.left_out:
         sentence += f" It leaves out {listing(test.left_out)}."
     return sentence
 
 
-def _check_invariance(fits: _JointFits, groups: Groups, family: Family) -> Check:
-    responses = fits.responses
-    check_split(responses, groups)
-    bank = fits.of(responses.items, PARTIAL_CREDIT).bank
-    table = dif_tests(responses.on(bank.items), bank, groups)
-    if table["p"].isna().all():
-        raise InputError("The groups share no item.")
+def _item_tests(
+    tests: ItemTests, fits: _JointFits, split: Split, modules: Modules
+) -> tuple[tuple[str, ...], pd.DataFrame]:
+    """The items that are flagged between the groups, and the figures to show."""
+    if isinstance(split, Groups):
+        check_split(fits.responses, split)
+    table = item_tests_in_modules(tests, fits.responses, split, modules, fits.of)
     flagged = tuple(table.index[table["p_adjusted"] <= 0.05])
+    return flagged, formatted(table.drop(columns=["chi2", "df", "p"]), p_columns=["p_adjusted"])
+
+
+def _check_invariance(fits: _JointFits, split: Split, modules: Modules, family: Family) -> Check:
+    flagged, figures = _item_tests(shift_tests, fits, split, modules)
+    first = split.names[0] if isinstance(split, Groups) else "low"
     fact = (
-        f"{_andersen_sentence(fits, groups, family)} "
+        f"{_andersen_sentence(fits, split, modules, family)} "
         f"{_flag_sentence(flagged, 'These items differ', 'No single item differs.')} The shift is "
-        f"about how many logits harder an item is than in group {groups.names[0]}."
+        f"how many logits harder an item is than in group {first}."
     )
-    figures = formatted(table.drop(columns=["chi2", "df", "p"]), p_columns=["p_adjusted"])
     return Check("invariance", fact, items=flagged, figures=figures)
 
 
-def _score_split(responses: Responses, family: Family) -> tuple[str, Groups]:
-    """The cut at the median, unless it leaves no two items to compare, as near the floor."""
-    at_median = low_and_high(responses, "median")
-    if len(comparable_items(responses, at_median, family)) > 1:
-        return "median", at_median
-    return "mean", low_and_high(responses, "mean")
+def _check_slopes(fits: _JointFits, groups: Groups, modules: Modules) -> Check:
+    flagged, figures = _item_tests(slope_tests, fits, groups, modules)
+    verdict = _flag_sentence(flagged, "These items differ in slope", "No item differs in slope.")
+    fact = f"{verdict} An item's infit is lower in a group in which it is steeper."
+    return Check("slopes", fact, items=flagged, figures=figures)
+
+
+def _not_possible(title: str, reason: InputError) -> Check:
+    return Check("not possible", f"Not possible. {reason}", title=title)
+
+
+def _run(title: str, job: Callable[[], Check]) -> Check:
+    try:
+        return replace(job(), title=title)
+    except InputError as error:
+        return _not_possible(title, error)
 
 
 def model_checks(
@@ -152,29 +221,39 @@ def model_checks(
     bank: ItemBank,
     splits: Mapping[str, Groups],
     calibration: Calibration | None = None,
+    forms: str | None = None,
 ) -> list[Check]:
-    """Run every check, also between the groups of each named split.
+    """Run every check that is valid for the design, also between the groups of each named split.
 
     `calibration` is the fit to these same responses that gave the bank, if there is one.
     """
     responses, bank = answered_on_bank(responses, bank)
+    check_forms_choice(forms)
+    checks = [_run("Separation reliability", partial(_check_reliability, responses, bank))]
+    try:
+        modules = modules_to_check(responses, forms)
+    except InputError as error:
+        return [*checks, _not_possible("Checks of fit", error)]
+    if modules != [responses.items]:
+        checks.append(_modules_notice(responses, modules))
+
     family = calibration.model.family if calibration else PARTIAL_CREDIT
     fits = _JointFits(responses, calibration)
-    cut, by_score = _score_split(responses, family)
-    jobs = {
-        "Separation reliability": partial(_check_reliability, responses, bank),
-        "Item fit, given the score": partial(_check_item_fit, responses, bank),
-        "Dependence between items": partial(_check_dependence, responses, bank),
+    cut = default_cut(responses, modules, family)
+    jobs: dict[str, Callable[[], Check]] = {
+        "Item fit, given the score": partial(_check_item_fit, responses, bank, forms),
+        "Dependence between items": partial(_check_dependence, responses, bank, modules),
+        "One dimension": partial(_check_dimensions, responses, bank, forms),
+        "Person fit": partial(_check_person_fit, responses, bank, modules),
+        f"Items between low and high scorers, cut at the {cut}": partial(
+            _check_invariance, fits, cut, modules, family
+        ),
     }
-    for name, groups in {f"low and high scorers, cut at the {cut}": by_score, **splits}.items():
-        jobs[f"Items between {name}"] = partial(_check_invariance, fits, groups, family)
-    checks = []
-    for title, job in jobs.items():
-        try:
-            checks.append(replace(job(), title=title))
-        except InputError as error:
-            checks.append(Check("not possible", f"Not possible. {error}", title=title))
-    return checks
+    for name, groups in splits.items():
+        shared = modules_between(responses, groups, forms)
+        jobs[f"Items between {name}"] = partial(_check_invariance, fits, groups, shared, family)
+        jobs[f"Slopes between {name}"] = partial(_check_slopes, fits, groups, shared)
+    return [*checks, *(_run(title, job) for title, job in jobs.items())]
 
 
 def on_calibrated_items(answers: Answers, fit: Calibration) -> Responses:
@@ -183,8 +262,8 @@ def on_calibrated_items(answers: Answers, fit: Calibration) -> Responses:
 
 
 def calibration_checks(
-    fit: Calibration, responses: Responses, groups: str | ArrayLike | None
+    fit: Calibration, responses: Responses, groups: str | ArrayLike | None, forms: str | None = None
 ) -> list[Check]:
     """The checks on a calibration, and between the user's groups if any are given."""
     splits = {} if groups is None else {"the groups": as_groups(groups, responses)}
-    return model_checks(responses, fit.bank, splits, fit)
+    return model_checks(responses, fit.bank, splits, fit, forms)

@@ -20,7 +20,7 @@ from .pages import Report, picture, render
 from ..support.display import formatted
 from ..support.errors import check_type
 
-# %% ../../nbs/report/calibration_page.ipynb #140d4e59
+# %% ../../nbs/report/calibration_page.ipynb #48de5bc4
 _MOST_SCORES_LISTED = 300
 
 
@@ -47,6 +47,7 @@ def calibration_report(
     responses: Answers,
     groups: str | ArrayLike | None = None,
     *,
+    forms: str | None = None,
     title: str = "Item calibration",
 ) -> Report:
     """A page on a calibration: the parameters, pictures, checks on the model and methods.
@@ -59,6 +60,8 @@ def calibration_report(
         The answers that it was fitted to.
     groups : array, Series or the name of a column, optional
         Groups between which to compare the items.
+    forms
+        As for `item_fit`.
     title : str
         The page's heading.
 
@@ -69,4 +72,4 @@ def calibration_report(
     """
     check_type("fit", fit, Calibration, "calibrate")
     rows = on_calibrated_items(responses, fit)
-    return calibration_page(fit, rows, calibration_checks(fit, rows, groups), title)
+    return calibration_page(fit, rows, calibration_checks(fit, rows, groups, forms), title)
