@@ -56,6 +56,13 @@ def test_the_modules_of_a_third_stage_are_told_from_those_of_the_second():
     assert find_modules(gb.Responses.of(answers)) == MODULES
 
 
+@pytest.mark.parametrize(("cut", "withheld"), [(0, MODULES[1] + MODULES[2]), (3, ("q30",))])
+def test_routing_of_few_people_or_of_one_item_is_seen(cut, withheld):
+    answers = complete(THIRTY, 2000)
+    answers.loc[answers.iloc[:, :10].sum(axis=1) <= cut, list(withheld)] = np.nan
+    assert find_modules(gb.Responses.of(answers))[1:] == [withheld]
+
+
 def test_sound_routed_answers_pass_every_check_by_default(routed):
     responses = gb.Responses.of(routed)
     fit = gb.calibrate(responses)

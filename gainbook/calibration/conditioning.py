@@ -20,11 +20,13 @@ from ..model.responses import Responses
 from ..support.arrays import Bools, Floats, Ints, distinct
 from ..support.errors import InputError, check_choice
 
-# %% ../../nbs/calibration/conditioning.ipynb #ea460fa5
+# %% ../../nbs/calibration/conditioning.ipynb #78afd32f
 _FEWEST_LACKING = 5  # fewer people than this show no pattern
 _RARE = 0.05  # a gap that a smaller share of people have is taken for skipping
 _MOST_SKIPPED = 1 / 3  # an item that a larger share lack is taken to be withheld
 _SAME_GAP = 0.5  # the correlation from which two items are lacked by the same people
+_FAR_APART = 0.75  # standard deviations; a cut through the scores parts people by twice as much
+_CLEAR_Z = 4  # which chance reaches for hardly one item in ten thousand
 
 
 def _gap_correlations(absent: Bools, people: Floats, chosen: Ints) -> Floats:
@@ -37,8 +39,34 @@ def _gap_correlations(absent: Bools, people: Floats, chosen: Ints) -> Floats:
     return correlations
 
 
-def _withheld_item(absent: Bools, people: Floats, forms_differ: bool) -> int | None:
+def _level_sums(responses: Responses) -> Floats:
+    """By form: the sum of its people's rough levels, which have a standard deviation of 1."""
+    counts = responses.category_counts
+    item_means = counts @ np.arange(counts.shape[1]) / np.maximum(counts.sum(axis=1), 1)
+    excess = responses.raw_scores - (responses.forms @ item_means)[responses.form]
+    levels = excess / np.maximum(responses.answer_counts, 1)
+    spread = max(levels[responses.answer_counts > 0].std(), 1e-12)
+    return np.bincount(responses.form, levels / spread, len(responses.forms)).astype(float)
+
+
+def _gaps_follow_levels(absent: Bools, people: Floats, level_sums: Floats) -> Bools:
+    """By item: whether the people who lack it score clearly apart from those who have it."""
+    lacking = np.maximum(people @ absent, 1)
+    having = np.maximum(people.sum() - lacking, 1)
+    sum_of_lacking = level_sums @ absent
+    distance = abs(sum_of_lacking / lacking - (level_sums.sum() - sum_of_lacking) / having)
+    z = distance / np.sqrt(1 / lacking + 1 / having)
+    follows: Bools = (lacking >= _FEWEST_LACKING) & (distance > _FAR_APART) & (z > _CLEAR_Z)
+    return follows
+
+
+def _withheld_item(
+    absent: Bools, people: Floats, level_sums: Floats, forms_differ: bool
+) -> int | None:
     """An item whose gaps do not look like skipping, if there is one."""
+    follows_levels = _gaps_follow_levels(absent, people, level_sums)
+    if follows_levels.any():
+        return int(follows_levels.argmax())
     lacking = people @ absent
     share = lacking / people.sum()
     most_skipped = _MOST_SKIPPED
@@ -55,6 +83,9 @@ def _withheld_item(absent: Bools, people: Floats, forms_differ: bool) -> int | N
 
 def find_modules(responses: Responses) -> list[tuple[str, ...]]:
     """The answered items, in sets that were given together. A set may be a single item."""
+    if len(responses.forms) == 1:
+        return [responses.answered_items]
+    level_sums = _level_sums(responses)
     people = np.bincount(responses.form, minlength=len(responses.forms)).astype(float)
     waiting = [np.flatnonzero(responses.forms.any(axis=0))]
     modules = []
@@ -64,7 +95,7 @@ def find_modules(responses: Responses) -> list[tuple[str, ...]]:
         held = responses.forms[:, items]
         got_some = held.any(axis=1)
         absent = ~held[got_some]
-        withheld = _withheld_item(absent, people[got_some], forms_differ)
+        withheld = _withheld_item(absent, people[got_some], level_sums[got_some], forms_differ)
         if withheld is None:
             modules.append(items.tolist())
             continue
