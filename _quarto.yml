@@ -72,6 +72,10 @@ website:
           - calibration/aberrance.ipynb
           - calibration/nonuniform.ipynb
           - calibration/conditioning.ipynb
+      - section: From one year to the next
+        contents:
+          - calibration/drift.ipynb
+          - calibration/anchors.ipynb
       - section: 6. What does a design cost?
         contents:
           - design/booklets.ipynb
