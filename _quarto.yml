@@ -76,6 +76,8 @@ website:
         contents:
           - calibration/drift.ipynb
           - calibration/anchors.ipynb
+          - calibration/linking.ipynb
+          - calibration/equating.ipynb
       - section: 6. What does a design cost?
         contents:
           - design/booklets.ipynb
@@ -203,6 +205,8 @@ website:
               - cli/calibrate_command.ipynb
               - cli/fit_options.ipynb
               - cli/calibration_tables.ipynb
+              - cli/link_command.ipynb
+              - cli/equate_command.ipynb
               - cli/change_command.ipynb
               - cli/table_command.ipynb
               - cli/design_command.ipynb

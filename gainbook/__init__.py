@@ -10,6 +10,8 @@ from .calibration.invariance import AndersenTest, andersen_test, item_difference
 from .calibration.item_analysis import distractors, item_statistics
 from .calibration.nesting import compare_models
 from .calibration.nonuniform import slope_differences
+from .calibration.equating import Equating, equate
+from .calibration.linking import Link, link
 from .calibration.residuals import item_fit
 from .calibration.result import Calibration, LikelihoodRatioTest
 from .change.classical import classical_change
@@ -71,12 +73,14 @@ __all__ = [
     "Design",
     "Diagnosis",
     "DimensionTest",
+    "Equating",
     "Finding",
     "GroupChange",
     "Information",
     "InputError",
     "ItemBank",
     "LikelihoodRatioTest",
+    "Link",
     "Report",
     "Responses",
     "RetestReference",
@@ -102,6 +106,7 @@ __all__ = [
     "distractors",
     "dimension_test",
     "efficiency",
+    "equate",
     "fischer_bank",
     "fischer_forms",
     "fuzzy_test",
@@ -112,6 +117,7 @@ __all__ = [
     "item_differences",
     "item_fit",
     "item_statistics",
+    "link",
     "nhanes_phq9",
     "optimize_design",
     "person_estimates",

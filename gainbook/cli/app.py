@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/cli/app.ipynb #adf376a4
+# %% ../../nbs/cli/app.ipynb #20efe207
 import io
 import sys
 from contextlib import suppress
@@ -17,11 +17,13 @@ from .calibrate_command import calibrate_command
 from .change_command import change_command
 from .demo_command import demo
 from .design_command import design
+from .equate_command import equate_command
 from .flags import in_flags
+from .link_command import link_command
 from .table_command import table
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/app.ipynb #9723753f
+# %% ../../nbs/cli/app.ipynb #4c08dbc7
 _REFUSED = 2  # the exit status, which click also gives for a wrong option
 
 
@@ -65,7 +67,7 @@ class _Commands(click.Group):
 
 
 @click.group(
-    commands=[calibrate_command, change_command, demo, design, table],
+    commands=[calibrate_command, change_command, demo, design, equate_command, link_command, table],
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
