@@ -18,6 +18,7 @@ website:
           - tutorials/manual.ipynb
           - tutorials/bank.ipynb
           - tutorials/booklets.ipynb
+          - tutorials/years.ipynb
       - notation.md
       - section: 1. The model
         contents:
