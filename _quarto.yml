@@ -73,13 +73,13 @@ website:
           - calibration/aberrance.ipynb
           - calibration/nonuniform.ipynb
           - calibration/conditioning.ipynb
-      - section: From one year to the next
+      - section: 6. From one year to the next
         contents:
           - calibration/drift.ipynb
           - calibration/anchors.ipynb
           - calibration/linking.ipynb
           - calibration/equating.ipynb
-      - section: 6. What does a design cost?
+      - section: 7. What does a design cost?
         contents:
           - design/booklets.ipynb
           - design/nuisance.ipynb
@@ -143,6 +143,7 @@ website:
               - model/direction.ipynb
               - model/matching.ipynb
               - model/contradiction.ipynb
+              - model/measures.ipynb
               - study/assess.ipynb
               - study/occasions.ipynb
               - study/comparison.ipynb

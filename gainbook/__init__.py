@@ -35,7 +35,8 @@ from .files.routings import read_routing
 from .files.scorings import read_key, read_scoring
 from .files.writing import write_table
 from .model.bank import ItemBank
-from .model.persons import information_curve, person_estimates, separation_reliability
+from .model.measures import person_estimates
+from .model.persons import information_curve, separation_reliability
 from .model.responses import Responses, score
 from .model.routing import Routing, simulate_routed
 from .model.scoring import Scoring

@@ -76,6 +76,10 @@ def test_a_weighted_linear_model(method):
     )
     found = saved_thresholds(f"--design-matrix w.csv --weights w --method {method}")
     assert np.allclose(found, fit.bank.thresholds)
+    test = gb.compare_models(fit, gb.calibrate(answers, method=method, weights=weights))
+    said = succeeds(f"{CALIBRATE} --design-matrix w.csv --weights w --method {method} --checks")
+    assert str(test) in " ".join(said.split())
+    assert "use no weights" in " ".join(said.split())
 
 
 def test_an_item_split_by_group_in_every_output():
@@ -116,3 +120,21 @@ def test_routed_answers_are_noticed_and_then_calibrated_on_their_rules():
     assert "--routing" in refused(CALIBRATE)
     expected = gb.calibrate(answers, routing=routing).bank.thresholds
     assert np.allclose(saved_thresholds("--routing rules.toml --checks --report r.html"), expected)
+
+
+def test_a_saved_bank_brings_its_error_to_the_next_year():
+    last_year = occasions(150)[0]
+    last_year.to_csv("a.csv")
+    succeeds(f"{CALIBRATE} --out old.csv")
+    assert np.allclose(gb.read_bank("old.csv").cov, gb.calibrate(last_year).cov)
+    succeeds(f"{CALIBRATE} --no-cov --out bare.csv")
+    occasions(5000, seed=2)[0].to_csv("a.csv")
+    assert "disagree" not in succeeds(f"{CALIBRATE} --anchors old.csv")
+    assert "disagree" in succeeds(f"{CALIBRATE} --anchors bare.csv")
+
+
+def test_checks_advise_in_the_commands_words():
+    in_booklets()
+    said = " ".join(succeeds(f"{CALIBRATE} --checks").split())
+    assert "--forms fixed" in said
+    assert "`" not in said

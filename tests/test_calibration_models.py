@@ -174,15 +174,23 @@ def test_bad_options_are_named(options, message):
         gb.calibrate(people(B), **options)
 
 
+def test_a_large_bank_keeps_its_covariance_only_on_request():
+    rng = np.random.default_rng(1)
+    bank = gb.calibrate(rng.integers(0, 2, (200, 301))).bank
+    assert "cov_" not in bank.csv()
+    assert "cov_" in bank.csv(cov=True)
+    assert "cov_" in bank[bank.items[:300]].csv()
+
+
 @pytest.mark.parametrize("method", ["cml", "mml"])
 def test_a_saved_bank_can_keep_its_covariance(tmp_path, method):
     answers = people("200 020 011 011 010 001 001 210 201 021 220 211 211").set_axis(
         ["=a", "b_1", "B_1"], axis=1
     )
     fit, path = gb.calibrate(answers, method=method), tmp_path / "bank.csv"
-    fit.bank.to_csv(path)
+    fit.bank.to_csv(path, cov=False)
     assert gb.read_bank(path).cov is None
-    fit.bank.to_csv(path, cov=True)
+    fit.bank.to_csv(path)
     again = gb.read_bank(path)
     assert again == fit.bank
     np.testing.assert_array_equal(again.cov, fit.cov.iloc[:4, :4])

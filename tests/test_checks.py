@@ -65,7 +65,7 @@ def test_routing_of_few_people_or_of_one_item_is_seen(cut, withheld):
 
 def test_sound_routed_answers_pass_every_check_by_default(routed):
     responses = gb.Responses.of(routed)
-    fit = gb.calibrate(responses)
+    fit = gb.calibrate(responses, method="mml", forms="adaptive")
     checks = calibration_checks(fit, responses, np.arange(3000) % 2)
     assert [check.code for check in checks if check.items or check.code == "not possible"] == []
     assert "score on each module" in gb.calibration_report(fit, routed).html

@@ -160,7 +160,7 @@ def test_a_seed_repeats_the_randomized_verdicts():
 
 
 @pytest.mark.parametrize(
-    "options", ["", "--model rsm --cov", "--method mml --group Arm --person id"]
+    "options", ["", "--model rsm --no-cov", "--method mml --group Arm --person id"]
 )
 def test_calibrate_writes_a_bank_that_the_other_commands_read(options):
     rng, arm = np.random.default_rng(1), np.resize(["A", "a ", "B"], 300)
@@ -176,7 +176,7 @@ def test_calibrate_writes_a_bank_that_the_other_commands_read(options):
     expected = gb.calibrate(answers, model="rsm" if "rsm" in options else "pcm", **mml).bank
     bank = gb.read_bank("bank.csv")
     np.testing.assert_allclose(bank.betas, expected.betas, atol=1e-9)
-    assert (bank.cov is not None) == ("--cov" in options)
+    assert (bank.cov is None) == ("--no-cov" in options)
     for command in (
         f"{CHANGE} --lowest 1",
         "table bank.csv",

@@ -89,3 +89,10 @@ def test_a_calibration_names_no_person():
     assert "The score 4 occurs only once" in result.output
     assert "patient" not in result.output
     assert not any("patient" in Path(name).read_text("utf-8") for name in ("r.html", "b.csv"))
+
+
+def test_person_estimates_hold_the_bank_against_the_answers():
+    answers = occasions()[0]
+    with pytest.raises(gb.InputError, match="contradict the bank"):
+        gb.person_estimates(BANK, responses=3 - answers)
+    assert len(gb.person_estimates(BANK, responses=3 - answers, trust=["bank"])) == 60

@@ -64,4 +64,4 @@ def test_the_rules_give_the_true_thresholds(routed, anchored):
     anchors = bank[["easy_0", "start_3", "hard_5"]] if anchored else None
     fit = gb.calibrate(answers, routing=routing, anchors=anchors)
     assert (abs(fit.bank.thresholds - bank.thresholds) <= 3.5 * fit.se).all(axis=None)
-    assert codes(fit) == (["anchors"] if anchored else [])
+    assert codes(fit) == (["anchors", "exact anchors"] if anchored else [])

@@ -74,7 +74,7 @@ def anchor_findings(fit: Calibration, given: ItemBank, answered: ItemBank) -> li
         findings.append(Finding("unanswered anchors", fact, items=unanswered))
     return [*findings, *_exactness_findings(answered), *_drift_findings(fit, answered)]
 
-# %% ../../nbs/calibration/anchors.ipynb #2bc062bd
+# %% ../../nbs/calibration/anchors.ipynb #f9f94bcb
 def _derivatives_by_anchors(fit: Calibration, anchors: ItemBank) -> Floats:
     """How each estimate, in the order of `fit.cov`, moves with each of the anchors' thresholds."""
     step_count = len(fit.model.steps)
@@ -91,9 +91,12 @@ def _derivatives_by_anchors(fit: Calibration, anchors: ItemBank) -> Floats:
         # A step that the free fit lacks has no answers, and so moves nothing.
         columns, free_columns = common_steps(anchors, free.bank)
         if len(columns):
+            # The slopes are the likelihood's own, whatever the sandwich makes of its variance.
+            plain = free.inverse_information if free.is_weighted else free.cov.to_numpy()
+            assert plain is not None
             derivatives[rows] = 0.0
             derivatives[np.ix_(rows, columns)] = _regression_on_anchors(
-                free.cov.to_numpy(), free_rows, free_columns, moves_with_origin[rows]
+                plain, free_rows, free_columns, moves_with_origin[rows]
             )
 
     in_fit, in_anchors = common_steps(fit.bank, anchors)

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .anchors import anchor_findings, answered_anchors
+from .anchors import anchor_findings, answered_anchors, with_anchor_error
 from .assignment import check_assignment, forms_follow_a_design
 from .design_matrix import linear_family
 from .fitting import fit_items
@@ -36,7 +36,7 @@ from ..support.arrays import as_list
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import stop_at
 
-# %% ../../nbs/calibration/calibrate.ipynb #ee877566
+# %% ../../nbs/calibration/calibrate.ipynb #af944f28
 def screened_fit(
     responses: Responses,
     trust: Collection[str],
@@ -71,6 +71,7 @@ def _anchored_fit(
     with suppress(InputError):  # the answers alone may not determine the items
         free = fit_items(responses, family, method, None, groups, routing)
         fit = replace(fit, without_anchors=free)
+    fit = with_anchor_error(fit, answered)
     return replace(fit, findings=(*fit.findings, *anchor_findings(fit, anchors, answered)))
 
 
@@ -147,7 +148,8 @@ def calibrate(
         depended on their earlier answers, unless it has the `routing`.
     anchors : ItemBank, optional
         Items whose parameters are known. They keep them, and fix the origin. Those that
-        nobody answered are left out, and named in a note.
+        nobody answered are left out, and named in a note. If their bank has a covariance, their
+        error enters all standard errors.
     groups : array, Series or the name of a column, optional
         Each person's group, for MML or for `split`. Under MML each group gets its own mean
         and standard deviation.
@@ -209,5 +211,5 @@ def calibrate(
         split_rows, copies = split_items(rows, to_split, row_groups)
         with located("With the items split"):  # whose coding has passed as that of whole items
             fit = with_split_test(fit_to(split_rows, TRUST_CODES), fit, copies)
-    is_adaptive = forms == "adaptive" or routing is not None
-    return replace(fit, findings=(*fit.findings, *on_the_sample), is_adaptive=is_adaptive)
+    forms = forms if routing is None else "adaptive"
+    return replace(fit, findings=(*fit.findings, *on_the_sample), forms=forms)

@@ -142,7 +142,7 @@ def _modules_notice(responses: Responses, modules: Modules) -> Check:
         fact += f" In no module, and not checked: {listing(alone)}."
     return Check("modules", fact, IF_FORMS_WERE_FIXED, title="Different forms")
 
-# %% ../../nbs/calibration/checks.ipynb #28b6858a
+# %% ../../nbs/calibration/checks.ipynb #792545e5
 class _JointFits:
     """A cache of CML fits to all rows, by their items and family."""
 
@@ -150,7 +150,9 @@ class _JointFits:
         self.responses = responses
         self.fits: dict[tuple[tuple[str, ...], Family], Calibration] = {}
         free = calibration and (calibration.without_anchors or calibration)
-        if free and free.method == "cml" and free.model.has_free_origin:
+        if free is None or free.is_weighted or free.routing is not None:
+            return  # its likelihood is not the plain one that the groups' fits have
+        if free.method == "cml" and free.model.has_free_origin:
             self.fits[free.bank.items, free.model.family] = free
 
     def of(self, items: tuple[str, ...], family: Family) -> Calibration:
@@ -261,9 +263,25 @@ def on_calibrated_items(answers: Answers, fit: Calibration) -> Responses:
     return in_bank_spelling(Responses.of(answers), fit.bank).on(fit.bank.items)
 
 
+_UNWEIGHTED = Check(
+    "unweighted",
+    "The checks ask whether the model holds in the sample, so they and their fits use no weights.",
+    title="Weights",
+)
+
+
 def calibration_checks(
     fit: Calibration, responses: Responses, groups: str | ArrayLike | None, forms: str | None = None
 ) -> list[Check]:
     """The checks on a calibration, and between the user's groups if any are given."""
     splits = {} if groups is None else {"the groups": as_groups(groups, responses)}
-    return model_checks(responses, fit.bank, splits, fit, forms)
+    forms = forms or fit.forms
+    if not fit.is_weighted:
+        return model_checks(responses, fit.bank, splits, fit, forms)
+    # The tests allow for the error of estimates that fit this sample, and weighted ones do not.
+    populations = splits.get("the groups") if fit.method == "mml" else None
+    anchors = None
+    if not fit.model.has_free_origin:
+        anchors = fit.bank[list(compress(fit.bank.items, fit.model.anchored_items))]
+    plain = fit_items(responses, fit.model.family, fit.method, anchors, populations, fit.routing)
+    return [_UNWEIGHTED, *model_checks(responses, plain.bank, splits, plain, forms)]

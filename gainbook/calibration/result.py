@@ -28,7 +28,7 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['LikelihoodRatioTest', 'Calibration', 'estimated_bank', 'full_covariance']
 
-# %% ../../nbs/calibration/result.ipynb #1e95c71b
+# %% ../../nbs/calibration/result.ipynb #3f2abc6c
 @dataclass(frozen=True)
 class LikelihoodRatioTest:
     """A test of a restricted model against a more general one.
@@ -67,7 +67,7 @@ class Calibration(Shown):
     bank : ItemBank
         The estimates, for the items that could be estimated, with their covariance.
     se : DataFrame
-        Standard errors, shaped like `bank.thresholds`; 0 for anchors, and nan where a
+        Standard errors, shaped like `bank.thresholds`; 0 for exact anchors, and nan where a
         threshold is not finite.
     cov : DataFrame
         The covariance, indexed by item and step. Under MML it goes on with ("mean", group)
@@ -110,8 +110,8 @@ class Calibration(Shown):
     split_test: LikelihoodRatioTest | None = None
     routing: Routing | None = None
     """The rules on which the likelihood conditions, if it does."""
-    is_adaptive: bool = False
-    """Whether the user said that items were chosen from earlier answers."""
+    forms: str | None = None
+    """How people got their items, if the user has said."""
 
     @cached_property
     def coef(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@
 __all__ = ['calibrate_command']
 
 # %% ../../nbs/cli/calibrate_command.ipynb #ef0a11b1
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,9 @@ import click
 
 from ..calibration.calibrate import calibrate
 from ..calibration.checks import calibration_checks, on_calibrated_items
+from ..calibration.models import PARTIAL_CREDIT
+from ..calibration.nesting import compare_models
+from ..calibration.result import Calibration
 from ..calibration.splitting import split_like
 from .calibration_tables import TABLE_OPTIONS, CalibrationTables
 from .common import LIST, REPORT_OPTIONS, stages, titled
@@ -26,8 +30,18 @@ from ..report.figures import picture_file
 from ..report.items import plot_information, plot_person_item_map
 from ..support.display import as_text
 from ..support.errors import InputError
+from ..support.findings import Finding
 
-# %% ../../nbs/cli/calibrate_command.ipynb #8593c7fa
+# %% ../../nbs/cli/calibrate_command.ipynb #65358a94
+def _against_partial_credit(fit: Calibration, refit: Callable[..., Calibration]) -> Finding:
+    """Whether a linear model explains the thresholds as well as free ones do."""
+    try:
+        outcome = f"{compare_models(fit, refit(model=PARTIAL_CREDIT.name))}."
+    except InputError as error:
+        outcome = f"no test. {error}"
+    return Finding("linear model", f"Against free thresholds: {outcome}")
+
+
 @click.command("calibrate", cls=Command)
 @ANSWER_OPTIONS
 @click.option(
@@ -35,7 +49,11 @@ from ..support.errors import InputError
 )
 @FIT_OPTIONS
 @click.option("--checks", is_flag=True, help="Also test the fit of the model.")
-@click.option("--cov", is_flag=True, help="Keep the covariance matrix in the bank.")
+@click.option(
+    "--cov/--no-cov",
+    default=None,
+    help="Keep the covariance in the bank. By default a file does, up to 300 thresholds.",
+)
 @click.option(
     "--out",
     type=Output(".csv", ".txt", ".xlsx", ".tex"),
@@ -49,7 +67,7 @@ def calibrate_command(
     occasions: list[str],
     fit_options: FitOptions,
     checks: bool,
-    cov: bool,
+    cov: bool | None,
     out: Path | None,
     plot: Path | None,
     tables: CalibrationTables,
@@ -74,10 +92,15 @@ def calibrate_command(
         advance()
         fit = calibrate(answers, anchors=anchors, trust=answer_options.trust, **keywords)
         findings = [*reading_findings(answers, pairing=False), *fit.findings]
+        if fit_options.design_matrix:
+            refit = partial(calibrate, answers, anchors=anchors, trust=answer_options.trust)
+            findings.append(_against_partial_credit(fit, partial(refit, **keywords)))
         fit = replace(fit, findings=findings_in_flags(findings))
         on_all_items = split_like(fit, answers.responses, group)
         responses = on_calibrated_items(on_all_items, fit)
-        checked = calibration_checks(fit, responses, group) if checks or report else []
+        checked = findings_in_flags(
+            calibration_checks(fit, responses, group) if checks or report else []
+        )
 
         advance()
         summary = list(fit.summary_parts())
@@ -96,5 +119,6 @@ def calibrate_command(
                 fit, responses, checked, **titled(title)
             ).html.encode(),
         }
-        show = deliver(out, partial(bank_file, fit.bank, cov), as_text(summary), files)
+        bank = partial(bank_file, fit.bank, cov=cov if out else bool(cov))
+        show = deliver(out, bank, as_text(summary), files)
     show()

@@ -24,12 +24,13 @@ from .outputs import TABLE, Files
 from ..files.writing import table_file
 from ..model.bank import ItemBank
 from ..model.groupings import as_groups
-from ..model.persons import person_estimates
+from ..model.measures import person_estimates
 from ..model.responses import Responses
+from ..model.screening import TRUST_CODES
 from ..study.conversion import booklets_in, conversion_tables
 from ..support.errors import InputError, located
 
-# %% ../../nbs/cli/calibration_tables.ipynb #ac19ba5a
+# %% ../../nbs/cli/calibration_tables.ipynb #f7036016
 @dataclass(frozen=True)
 class CalibrationTables:
     """The files that the user asks for."""
@@ -62,7 +63,8 @@ class CalibrationTables:
             name: conversion_tables(fit.bank, self._booklets(responses.where(rows)))
             for name, rows in zip(groups.names, groups.members(), strict=True)
         }
-        return pd.concat(tables, names=["group"])
+        by_group: pd.DataFrame = pd.concat(tables, names=["group"])
+        return by_group
 
     def files(self, fit: Calibration, answers: Responses, group: str | None) -> Files:
         if self.booklet and not self.conversion:
@@ -79,7 +81,7 @@ class CalibrationTables:
 
 def _measures(responses: Responses, bank: ItemBank) -> pd.DataFrame:
     """Each row's number of answers, raw score and estimate."""
-    table = person_estimates(bank, responses=responses)
+    table = person_estimates(bank, responses=responses, trust=TRUST_CODES)  # it is their own bank
     table.insert(0, "answers", responses.answer_counts)
     table.insert(1, "score", np.where(responses.answer_counts > 0, responses.raw_scores, np.nan))
     return table

@@ -35,7 +35,7 @@ from ..support.cells import as_number
 from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #7f169c66
+# %% ../../nbs/cli/change_command.ipynb #5e3c3bc7
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -148,7 +148,7 @@ def change_command(
 
         advance()
         files: Files = {  # `deliver` passes over those whose path is None
-            save_bank: lambda suffix: bank_file(result.bank, cov=False, suffix=suffix),
+            save_bank: partial(bank_file, result.bank),
             answer_options.save_scoring: lambda _: answers.scoring.toml().encode(),
             report: lambda _: change_report(result, **titled(title)).html.encode(),
         }

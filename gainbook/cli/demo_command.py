@@ -6,6 +6,7 @@
 __all__ = ['demo']
 
 # %% ../../nbs/cli/demo_command.ipynb #cb0b67dc
+from functools import partial
 from pathlib import Path
 
 import click
@@ -21,7 +22,7 @@ from ..model.bank import ItemBank
 from ..model.simulation import simulate
 from ..study.assess import assess_change
 
-# %% ../../nbs/cli/demo_command.ipynb #71988bc9
+# %% ../../nbs/cli/demo_command.ipynb #7c36cb8f
 def _show_thresholds(fit: Calibration) -> None:
     click.echo(
         f"1. PHQ-9 thresholds, from the real answers of {fit.rows:,} adults in NHANES 2017-2018\n"
@@ -51,9 +52,7 @@ def _show_simulated_cohort(bank: ItemBank) -> None:
 def demo(save_bank: Path | None) -> None:
     """Calibrate the PHQ-9, and assess a simulated cohort."""
     fit = calibrate(nhanes_phq9())
-    deliver(
-        None, None, "", {save_bank: lambda suffix: bank_file(fit.bank, cov=False, suffix=suffix)}
-    )
+    deliver(None, None, "", {save_bank: partial(bank_file, fit.bank)})
     _show_thresholds(fit)
     click.echo("\n2. The PHQ-9's significance table: look up any patient's two totals\n")
     click.echo(significance_table(fit.bank))

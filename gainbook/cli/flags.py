@@ -9,10 +9,11 @@ __all__ = ['KEYWORD', 'in_flags', 'findings_in_flags']
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/flags.ipynb #b7090181
+# %% ../../nbs/cli/flags.ipynb #a6b83e7c
 KEYWORD = re.compile(r"`(\w+)=([^`]*)`|`bank\.renamed`|`answers\.by_position\(\)`")
 _SPELLED_OTHERWISE = {
     "`trust=['lowest']`": "--lowest 0",
@@ -41,6 +42,9 @@ def in_flags(message: str) -> str:
     return KEYWORD.sub(_flag, message)
 
 
-def findings_in_flags(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+_AnyFinding = TypeVar("_AnyFinding", bound=Finding)
+
+
+def findings_in_flags(findings: Iterable[_AnyFinding]) -> tuple[_AnyFinding, ...]:
     """The same for what goes into a summary or a report."""
     return tuple(replace(x, fact=in_flags(x.fact), remedy=in_flags(x.remedy)) for x in findings)

@@ -20,7 +20,7 @@ from ..files.banks import read_bank
 from ..files.writing import table_file
 from ..support.display import as_text
 
-# %% ../../nbs/cli/link_command.ipynb #b841e432
+# %% ../../nbs/cli/link_command.ipynb #0ad22851
 LINK_OPTIONS = together(
     click.option("--exclude", help="Common items, or patterns, to set aside in any case.", **LIST),
     click.option(
@@ -59,6 +59,6 @@ def link_command(
     old_bank = read_bank(old, convention=convention, encoding=encoding)
     linked = link(new_bank, old_bank, exclude=exclude, alpha=alpha)
     linked = replace(linked, findings=findings_in_flags(linked.findings))
-    joined_file = partial(bank_file, linked.bank, linked.bank.cov is not None)
+    joined_file = partial(bank_file, linked.bank, cov=linked.bank.cov is not None)
     summary = as_text(linked.summary_parts(), rows=None)
     deliver(out, joined_file, summary, {drift: partial(table_file, linked.anchors)})()

@@ -6,7 +6,7 @@
 __all__ = ['FILE', 'TABLE', 'PICTURE', 'STORED', 'Files', 'Output', 'keep_apart', 'Command', 'deliver', 'bank_file',
            'results_file']
 
-# %% ../../nbs/cli/outputs.ipynb #946f446d
+# %% ../../nbs/cli/outputs.ipynb #ec8c5f82
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -79,7 +79,7 @@ class Command(click.Command):
             _check_reachable(path)
         return super().invoke(ctx)
 
-# %% ../../nbs/cli/outputs.ipynb #394b74c1
+# %% ../../nbs/cli/outputs.ipynb #0ae1c90b
 # For each path, what makes the file's contents from its ending. None is a file not asked for.
 Files = dict[Path | None, Callable[[str], bytes]]
 
@@ -116,8 +116,10 @@ def deliver(
     return show
 
 
-def bank_file(bank: ItemBank, cov: bool, suffix: str) -> bytes:
+def bank_file(bank: ItemBank, suffix: str, cov: bool | None = None) -> bytes:
     """A bank as CSV with every digit, or as a workbook or LaTeX table."""
+    if cov is None and suffix == ".tex":  # which is for reading, and not for storing
+        cov = False
     if suffix in ("", ".csv", ".txt"):
         return bank.csv(cov=cov).encode()
     return table_file(bank.stored_frame(cov=cov), suffix)

@@ -116,7 +116,8 @@ def _parameter_table(
     _check_values(names, table, kind)
     return names, table
 
-# %% ../../nbs/model/bank.ipynb #daee41e2
+# %% ../../nbs/model/bank.ipynb #6da1a398
+_MOST_COVARIANCE_ROWS = 300  # that a file keeps by default, at which it has 2 MB
 HIGHEST_COLUMN = "highest_score"
 CONSTANT_COLUMN = "constant_score"
 LOWEST_COLUMN = "lowest_code"
@@ -245,7 +246,7 @@ class ItemBank(Shown):
         by_step = self.cov.set_axis(names, axis=1).groupby(level="step")
         return [rows.droplevel("step").add_prefix(f"cov_{step}_") for step, rows in by_step]
 
-    def stored_frame(self, *, cov: bool = False) -> pd.DataFrame:
+    def stored_frame(self, *, cov: bool | None = None) -> pd.DataFrame:
         # All that a file holds. A column that would add nothing is left out.
         rows = pd.Index([*self.items, *self.constant], name="item")
         known: dict[str, Any] = {}
@@ -258,16 +259,18 @@ class ItemBank(Shown):
         if self.reversed_items:
             known[REVERSED_COLUMN] = {item: int(item in self.reversed_items) for item in rows}
         columns = [pd.Series(x, dtype="Int64", name=name) for name, x in known.items()]
+        if cov is None:
+            cov = self.cov is not None and len(self.cov) <= _MOST_COVARIANCE_ROWS
         covariance = self._covariance_columns() if cov else []
         return pd.concat([self.to_frame(), *columns, *covariance], axis=1).reindex(rows)
 
-    def csv(self, *, cov: bool = False) -> str:
+    def csv(self, *, cov: bool | None = None) -> str:
         """The text that `to_csv` writes."""
         table = self.stored_frame(cov=cov)
         return table.set_axis(guarded(table.index)).to_csv(index_label="item", lineterminator="\n")
 
-    def to_csv(self, path: PathLike, *, cov: bool = False) -> None:
-        """Save the bank, and its covariance if asked, so that `read_bank` restores it exactly."""
+    def to_csv(self, path: PathLike, *, cov: bool | None = None) -> None:
+        """Save the bank exactly, by default with its covariance for up to 300 thresholds."""
         write_files({path: self.csv(cov=cov).encode()})
 
     def __getitem__(self, items: Iterable[Hashable]) -> ItemBank:

@@ -12,15 +12,17 @@ from functools import partial
 from numpy.typing import ArrayLike
 
 from ..calibration.checks import Check, calibration_checks, on_calibrated_items
+from ..calibration.item_analysis import distractors, item_statistics
 from ..calibration.result import Calibration
-from ..model.persons import person_estimates
+from ..calibration.splitting import split_like
+from ..model.measures import person_estimates
 from ..model.responses import Answers, Responses
 from .items import plot_information, plot_person_item_map
 from .pages import Report, picture, render
 from ..support.display import formatted
-from ..support.errors import check_type
+from ..support.errors import check_type, listing
 
-# %% ../../nbs/report/calibration_page.ipynb #48de5bc4
+# %% ../../nbs/report/calibration_page.ipynb #ae84a7a9
 _MOST_SCORES_LISTED = 300
 
 
@@ -29,7 +31,11 @@ def calibration_page(
 ) -> Report:
     """The page, for checks that have been run."""
     bank = fit.bank
-    levels = [formatted(person_estimates(bank))] if bank.max_score <= _MOST_SCORES_LISTED else []
+    # Nobody answers all the copies of a split item.
+    has_one_table = bank.max_score <= _MOST_SCORES_LISTED and not fit.copies
+    levels = [formatted(person_estimates(bank))] if has_one_table else []
+    items = item_statistics(responses, bank)
+    options = [formatted(distractors(responses))] if responses.options.keys() & bank.items else []
     return render(
         "calibration",
         title=title,
@@ -39,6 +45,9 @@ def calibration_page(
         information=picture(partial(plot_information, bank)),
         checks=checks,
         levels=levels,
+        items=[formatted(items.drop(columns="disordered"))],
+        disordered=listing(items.index[items["disordered"]], 50),
+        options=options,
     )
 
 
@@ -71,5 +80,5 @@ def calibration_report(
     >>> gb.calibration_report(gb.calibrate(answers), answers).save("items.html")
     """
     check_type("fit", fit, Calibration, "calibrate")
-    rows = on_calibrated_items(responses, fit)
+    rows = on_calibrated_items(split_like(fit, Responses.of(responses), groups), fit)
     return calibration_page(fit, rows, calibration_checks(fit, rows, groups, forms), title)

@@ -30,7 +30,7 @@ from ..support.display import formatted
 from ..support.errors import person_name
 from ..support.findings import as_notes
 
-# %% ../../nbs/report/change_page.ipynb #e020f483
+# %% ../../nbs/report/change_page.ipynb #57344133
 _HEADINGS = {
     "pre_score": "before",
     "post_score": "after",
@@ -86,7 +86,7 @@ def _checks(study: Study) -> tuple[str, list[Check]]:
         calibration = None  # it is not of these rows
         basis = f"On {_CHECKED_ROWS:,} rows of answers, evenly sampled, from all occasions."
     splits = {"the occasions": by_occasion(responses)}
-    return basis, model_checks(responses, study.bank, splits, calibration)
+    return basis, model_checks(responses, study.bank, splits, calibration, study.assignment)
 
 
 def change_report(result: Assessment | Waves, *, title: str = "Who changed?") -> Report:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from ..calibration.invariance import AndersenTest
 from ..calibration.result import Calibration
@@ -15,7 +16,7 @@ from ..design.information import Information
 from ..model.bank import ItemBank, log_probabilities
 from ..model.matching import answered_on_bank
 from ..model.moments import given_score
-from ..model.persons import information_curve, level_estimates, person_estimates
+from ..model.persons import information_curve, level_estimates, row_estimates
 from ..model.responses import Answers
 from ..model.statistics import counts_by_case
 from ..model.steps import Steps
@@ -125,7 +126,7 @@ def plot_expected_score(
     """
     return _draw_curves(bank, item, responses, ax, by_category=False)
 
-# %% ../../nbs/report/items.ipynb #11e79546
+# %% ../../nbs/report/items.ipynb #1ce8cf22
 def plot_information(bank: ItemBank, ax: Axes | None = None) -> Axes:
     """Draw the test information over the range of the items.
 
@@ -160,7 +161,8 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     >>> answers = gb.nhanes_phq9()
     >>> ax = gb.plot_person_item_map(gb.calibrate(answers).bank, answers)
     """
-    theta = person_estimates(bank, responses=responses)["theta"].dropna()
+    estimates, _ = row_estimates(*answered_on_bank(responses, bank), "wle")
+    theta = pd.Series(estimates).dropna()
     ax = axes_or_new(ax)
     steps = Steps.of(bank.betas > -np.inf)
     thresholds = steps.thresholds(bank.betas)

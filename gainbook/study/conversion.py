@@ -13,7 +13,7 @@ import pandas as pd
 from ..design.booklets import Design
 from ..model.bank import ItemBank, check_bank
 from ..model.groupings import Groups
-from ..model.persons import person_estimates
+from ..model.measures import person_estimates
 from ..model.responses import Responses
 from ..support.arrays import as_list
 from ..support.errors import InputError, located
