@@ -99,7 +99,7 @@ def _describe_pair(names: Sequence[str], first: Bools, second: Bools) -> tuple[s
 
     return people_on(first, second), people_on(second, first)
 
-# %% ../../nbs/calibration/targeting.ipynb #3d82a790
+# %% ../../nbs/calibration/targeting.ipynb #dcb0efc7
 _SAMPLE_FOR_MEANS = 2000  # people a booklet, which gives a difference to 0.03 standard deviations
 _POSITION_EFFECT = 0.2  # standard deviations by which booklets may differ without targeting
 _LEVEL = 0.01  # for all pairs together
@@ -125,11 +125,11 @@ def _shared_residuals(booklets: _Booklets, category_counts: Ints) -> tuple[Float
 
 def screen_targeting(responses: Responses) -> list[Finding]:
     """Whether the people on two booklets differ on the items that they share."""
-    from scipy.special import stdtr
-
     booklets = _booklets(responses, _SAMPLE_FOR_MEANS)
     if booklets is None:
         return []
+    from scipy.special import stdtr  # slow to import, and most fits have ended above
+
     means, variances = _shared_residuals(booklets, responses.category_counts)
     has_own_items = booklets.items @ ~booklets.items.T
     comparable = has_own_items & has_own_items.T & (variances + variances.T > 0)
