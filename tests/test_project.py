@@ -28,7 +28,7 @@ def test_notebook_runs(path):
     assert result.returncode == 0 and "Success" in result.stdout, result.stderr
 
 
-@pytest.mark.parametrize("name", ["trial", "manual", "bank", "booklets"])
+@pytest.mark.parametrize("name", ["trial", "manual", "bank", "booklets", "years"])
 def test_a_tutorial_runs_as_the_site_prints_it(name, tmp_path):
     """Its visible code as a script, and then its commands, in an empty folder."""
     cells = json.loads((ROOT / "nbs" / "tutorials" / f"{name}.ipynb").read_text("utf-8"))["cells"]
@@ -37,10 +37,12 @@ def test_a_tutorial_runs_as_the_site_prints_it(name, tmp_path):
     (commands,) = re.findall(r"(?s)```sh\n(.*?)```", "".join(text for _, text in texts))
     environment = {**os.environ, "MPLBACKEND": "Agg", "PATH": f"{BIN}:{os.environ['PATH']}"}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
-    (report,) = tmp_path.glob("*.html")
-    report.unlink()
+    reports = list(tmp_path.glob("*.html"))
+    assert len(reports) == (0 if name == "years" else 1)
+    for report in reports:
+        report.unlink()
     subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=environment, check=True)
-    assert "</html>" in report.read_text("utf-8")
+    assert all("</html>" in report.read_text("utf-8") for report in reports)
 
 
 def test_no_prose_is_lost_on_the_site():
