@@ -219,7 +219,7 @@ def _slips_in_the_bank(
         fact = f"The answers contradict the bank. They fit far better if {slip}."
         yield gain, Finding("bank", fact, remedy)
 
-# %% ../../nbs/model/contradiction.ipynb #a0d88b01
+# %% ../../nbs/model/contradiction.ipynb #d1b3af0a
 def _reversed_against_the_bank(sample: Responses, betas: Floats) -> Iterator[tuple[float, Finding]]:
     posterior, prior = level_posterior(sample, betas, sd=2.0)
     log_p, _ = log_probabilities(betas, prior.theta)
@@ -256,6 +256,9 @@ def screen_bank(responses: Responses, bank: ItemBank, fixed_forms: bool) -> list
         return []
     chosen = np.zeros(len(responses), bool)
     enough = max(100, int(_MOST_ANSWERS / responses.answer_counts[rows].mean()))
+    complete = np.flatnonzero(responses.answer_counts == len(responses.items))
+    if len(complete) >= max(enough, len(rows) / 5):  # they share one form, which is far quicker
+        rows = complete
     chosen[evenly_spaced(rows, enough)] = True
     sample = responses.where(chosen)
     betas = bank.betas[sample.category_counts.any(axis=1)]
