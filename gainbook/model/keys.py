@@ -18,7 +18,7 @@ from ..support.arrays import Bools, Ints, as_list
 from ..support.cells import as_number
 from ..support.errors import InputError, counted, listing
 
-# %% ../../nbs/model/keys.ipynb #c56c93d0
+# %% ../../nbs/model/keys.ipynb #6b4d54fb
 BLANK_RULES = ("wrong", "missing")
 
 
@@ -71,8 +71,25 @@ def check_key_fits(
         )
 
 
+# If so many people lack the same answer, or stop at the same item, they likelier never saw it.
+_NEVER_GIVEN_SHARE = 0.3
+_FEWEST_ALIKE = 10
+
+
+def _check_were_given(cells: Bools, items: Sequence[str], people: int, what: str) -> None:
+    """Refuse to count as wrong what looks like a booklet's missing items."""
+    counts = cells.sum(axis=0)
+    if counts.max() < max(_FEWEST_ALIKE, _NEVER_GIVEN_SHARE * people):
+        return
+    raise InputError(
+        f"{counts.max():,} of {people:,} people {what} item {items[counts.argmax()]}, so it may "
+        "not have been in their booklet, and would count as wrong. In cells of items that were not "
+        "given, type a code and name it with `missing=`. If it was given, type any other code."
+    )
+
+
 def score_empty_cells(
-    scores: Ints, empty: Bools, omitted: str | None, not_reached: str | None
+    items: Sequence[str], scores: Ints, empty: Bools, omitted: str | None, not_reached: str | None
 ) -> None:
     """Apply the rules to the keyed cells that are `empty`, in place."""
     answered = scores != NO_ANSWER
@@ -83,7 +100,12 @@ def score_empty_cells(
             "before the person's last answer. If those were omitted and count as wrong, give "
             "`omitted='wrong'`. If they were not given, as in booklets, give `omitted='missing'`."
         )
+    has_answers = answered.any(axis=1, keepdims=True)
+    people = int(has_answers.sum())
     if omitted == "wrong":
+        _check_were_given(empty & reached, items, people, "omitted")
         scores[empty & reached] = 0
     if not_reached == "wrong":
-        scores[empty & ~reached & answered.any(axis=1, keepdims=True)] = 0
+        beyond = empty & ~reached & has_answers
+        _check_were_given(beyond & (beyond.cumsum(axis=1) == 1), items, people, "stopped at")
+        scores[beyond] = 0

@@ -181,7 +181,7 @@ class Scoring:
         """Save the scoring, so that `read_scoring` restores it."""
         write_files({path: self.toml().encode()})
 
-# %% ../../nbs/model/scoring.ipynb #417ee586
+# %% ../../nbs/model/scoring.ipynb #0635f74f
 def item_patterns(scoring: Scoring) -> Sequence[str]:
     """The names or patterns of the scale's items."""
     return scoring.items or tuple(scoring.key or ())
@@ -267,7 +267,7 @@ def _keyed_and_coded_scores(
         options[item], empty[:, place] = chosen_options(table.iloc[:, place], scoring.coding)
         scores[:, place] = right_or_wrong(options[item], answer_key[item])
     check_key_fits(options, answer_key)
-    score_empty_cells(scores, empty, scoring.omitted, scoring.not_reached)
+    score_empty_cells(items, scores, empty, scoring.omitted, scoring.not_reached)
     return scores, options
 
 
