@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from samples import rasch
 from trials import BANK, CHANGE, occasions, outcome, refused, run, save, stacked, verdicts
 
 import gainbook as gb
@@ -138,3 +139,67 @@ def test_checks_advise_in_the_commands_words():
     said = " ".join(succeeds(f"{CALIBRATE} --checks").split())
     assert "--forms fixed" in said
     assert "`" not in said
+
+
+def as_letters(people=400):
+    """Simulated choices on eight items whose key, in key.csv, is A."""
+    rng = np.random.default_rng(1)
+    right = gb.simulate(rasch(np.linspace(-1, 1, 8)), rng.normal(0, 1.3, people), rng=rng) == 1
+    pd.DataFrame({"item": right.columns, "key": "A"}).to_csv("key.csv", index=False)
+    letters = pd.DataFrame(rng.choice(list("BC"), right.shape), columns=right.columns)
+    return letters.mask(right, "A").rename_axis("id")
+
+
+@pytest.mark.parametrize(("item", "rule"), [("q1", "--omitted"), ("q8", "--not-reached")])
+def test_an_item_outside_a_booklet_is_not_counted_as_wrong(item, rule):
+    letters = as_letters()
+    letters.loc[:199, item] = None
+    letters.to_csv("a.csv")
+    assert "--missing" in refused(f"{CALIBRATE} --key key.csv {rule} wrong")
+    expected = saved_thresholds("--key key.csv --omitted missing")
+    letters.fillna("X").to_csv("a.csv")
+    assert np.allclose(saved_thresholds(f"--key key.csv {rule} wrong --missing X"), expected)
+
+
+def test_a_constant_item_counts_in_measures_conversion_and_equating_alike():
+    letters = as_letters().assign(q1="A")
+    letters.to_csv("a.csv")
+    succeeds(f"{CALIBRATE} --key key.csv --persons p.csv --conversion c.csv --out b.csv")
+    persons = pd.read_csv("p.csv")
+    assert persons.score.tolist() == (letters == "A").sum(axis=1).tolist()
+    table = pd.read_csv("c.csv", index_col="score")
+    assert np.allclose(table.theta[persons.score], persons.theta)
+    equated = gb.equate(gb.read_bank("b.csv"), list(letters), list(letters))
+    assert equated.table.index.tolist() == table.index.tolist()
+
+
+def test_a_split_stands_in_the_next_year_and_keeps_its_options():
+    as_letters().assign(g=np.resize(["a", "b"], 400)).to_csv("a.csv")
+    split = "--key key.csv --group g --split q5"
+    first = saved_thresholds(f"{split} --distractors d.csv")
+    assert pd.read_csv("d.csv").groupby("item").n.sum()["q5 (b)"] == 200
+    Path("b.csv").rename("old.csv")
+    pd.read_csv("a.csv").assign(w=np.resize([1, 0], 400)).to_csv("a.csv", index=False)
+    succeeds(f"{CALIBRATE} --key key.csv --weights w --distractors d.csv")
+    assert set(pd.read_csv("d.csv").groupby("item").n.sum()) == {200}
+    assert np.allclose(saved_thresholds(f"{split} --anchors old.csv"), first)
+
+
+def test_rows_of_weight_0_are_in_no_output():
+    answers = occasions(300)[0]
+    group = np.resize(["a", "b", "c"], 300)
+    answers.loc[group != "c", "q9"] = answers.q9.clip(upper=2)
+    answers.assign(g=group, w=(group != "c") * 2.5).to_csv("a.csv")
+    outputs = "--persons p.csv --item-table i.csv --report r.html"
+    succeeds(f"{CALIBRATE} --weights w --group g --split q2 {outputs}")
+    assert pd.read_csv("i.csv").n.max() == pd.read_csv("p.csv").theta.count() == 200
+
+
+def test_weighted_routed_answers_with_a_constant_item_are_checked():
+    Path("rules.toml").write_text(RULES)
+    rng = np.random.default_rng(1)
+    answers = gb.simulate_routed(BANK, rng.normal(size=800), gb.read_routing("rules.toml"), rng=rng)
+    answers.assign(q0=1, w=rng.uniform(1, 2, 800)).rename_axis("id").to_csv("a.csv")
+    with_the_item = RULES.replace("q[1-3]", "q[0-3]").replace("0, 5", "0, 6")
+    Path("rules.toml").write_text(with_the_item.replace("6, 9", "7, 10"))
+    assert "Infit" in succeeds(f"{CALIBRATE} --routing rules.toml --weights w --checks")

@@ -142,7 +142,7 @@ def _modules_notice(responses: Responses, modules: Modules) -> Check:
         fact += f" In no module, and not checked: {listing(alone)}."
     return Check("modules", fact, IF_FORMS_WERE_FIXED, title="Different forms")
 
-# %% ../../nbs/calibration/checks.ipynb #792545e5
+# %% ../../nbs/calibration/checks.ipynb #69cd2d99
 class _JointFits:
     """A cache of CML fits to all rows, by their items and family."""
 
@@ -273,15 +273,22 @@ _UNWEIGHTED = Check(
 def calibration_checks(
     fit: Calibration, responses: Responses, groups: str | ArrayLike | None, forms: str | None = None
 ) -> list[Check]:
-    """The checks on a calibration, and between the user's groups if any are given."""
+    """The checks on a calibration, and between the user's groups if any are given.
+
+    The responses still hold any constant items, since those count for the routing.
+    """
+    responses = in_bank_spelling(responses, fit.bank)
     splits = {} if groups is None else {"the groups": as_groups(groups, responses)}
     forms = forms or fit.forms
     if not fit.is_weighted:
-        return model_checks(responses, fit.bank, splits, fit, forms)
+        return model_checks(responses.on(fit.bank.items), fit.bank, splits, fit, forms)
     # The tests allow for the error of estimates that fit this sample, and weighted ones do not.
     populations = splits.get("the groups") if fit.method == "mml" else None
     anchors = None
     if not fit.model.has_free_origin:
         anchors = fit.bank[list(compress(fit.bank.items, fit.model.anchored_items))]
     plain = fit_items(responses, fit.model.family, fit.method, anchors, populations, fit.routing)
-    return [_UNWEIGHTED, *model_checks(responses, plain.bank, splits, plain, forms)]
+    return [
+        _UNWEIGHTED,
+        *model_checks(responses.on(plain.bank.items), plain.bank, splits, plain, forms),
+    ]

@@ -116,14 +116,14 @@ def item_statistics(responses: Answers, bank: ItemBank | None = None) -> pd.Data
     )
     return table if bank is None else table.join(_locations(bank))
 
-# %% ../../nbs/calibration/item_analysis.ipynb #4a5f77be
+# %% ../../nbs/calibration/item_analysis.ipynb #f9d0f557
 def distractors(responses: Answers) -> pd.DataFrame:
     """How each option of each multiple-choice item works.
 
     Parameters
     ----------
     responses : Responses or AnswerFile
-        Answers that were scored with a key.
+        Answers that were scored with a key. The parts of a testlet are not listed.
 
     Returns
     -------
@@ -149,7 +149,7 @@ def distractors(responses: Answers) -> pd.DataFrame:
     for item, scores, (answered, rest) in by_item:
         if item not in rows.options:
             continue
-        options = rows.options[item].remove_unused_categories()
+        options = rows.options_chosen(item).remove_unused_categories()
         for code, option in enumerate(options.categories):
             chose = options.codes == code
             lines[item, option] = {

@@ -8,6 +8,7 @@ __all__ = ['split_like', 'with_split_test']
 # %% ../../nbs/calibration/splitting.ipynb #93e463d4
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 
 from numpy.typing import ArrayLike
 
@@ -19,7 +20,7 @@ from ..model.responses import Responses
 from ..support.errors import InputError, listing
 from ..support.findings import Finding
 
-# %% ../../nbs/calibration/splitting.ipynb #a71279a7
+# %% ../../nbs/calibration/splitting.ipynb #9e6f6b4e
 def split_like(fit: Calibration, responses: Responses, groups: str | ArrayLike | None) -> Responses:
     """The responses with the copies that this fit has, in place of the items that it split."""
     items = dict.fromkeys(copy.item for copy in fit.copies.values())
@@ -40,6 +41,9 @@ def with_split_test(
 ) -> Calibration:
     """The fit of the split items, with its copies and the test of the split."""
     split = replace(split, copies=copies)
+    anchored = compress(split.model.items, split.model.anchored_items)
+    if not copies.keys().isdisjoint(anchored):  # an earlier split stands, and nests no unsplit item
+        return split
     test = compare_models(unsplit, split)
     items = tuple(dict.fromkeys(copy.item for copy in copies.values()))
     groups = dict.fromkeys(copy.group for copy in copies.values())

@@ -19,6 +19,7 @@ from ..calibration.models import PARTIAL_CREDIT
 from ..calibration.nesting import compare_models
 from ..calibration.result import Calibration
 from ..calibration.splitting import split_like
+from ..calibration.weighting import with_weights
 from .calibration_tables import TABLE_OPTIONS, CalibrationTables
 from .common import LIST, REPORT_OPTIONS, stages, titled
 from .fit_options import FIT_OPTIONS, FitOptions
@@ -32,7 +33,7 @@ from ..support.display import as_text
 from ..support.errors import InputError
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/calibrate_command.ipynb #65358a94
+# %% ../../nbs/cli/calibrate_command.ipynb #7a18203a
 def _against_partial_credit(fit: Calibration, refit: Callable[..., Calibration]) -> Finding:
     """Whether a linear model explains the thresholds as well as free ones do."""
     try:
@@ -96,10 +97,13 @@ def calibrate_command(
             refit = partial(calibrate, answers, anchors=anchors, trust=answer_options.trust)
             findings.append(_against_partial_credit(fit, partial(refit, **keywords)))
         fit = replace(fit, findings=findings_in_flags(findings))
-        on_all_items = split_like(fit, answers.responses, group)
+        counted = answers.responses
+        if fit_options.weights:  # a row of weight 0 is left out of every output
+            counted = with_weights(counted, fit_options.weights).unweighted()
+        on_all_items = split_like(fit, counted, group)
         responses = on_calibrated_items(on_all_items, fit)
         checked = findings_in_flags(
-            calibration_checks(fit, responses, group) if checks or report else []
+            calibration_checks(fit, on_all_items, group) if checks or report else []
         )
 
         advance()

@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 
 from ..calibration.assignment import forms_follow_a_design
-from ..calibration.checks import on_calibrated_items
 from ..calibration.item_analysis import distractors, item_statistics
 from ..calibration.result import Calibration
 from .common import option_group
@@ -24,13 +23,14 @@ from .outputs import TABLE, Files
 from ..files.writing import table_file
 from ..model.bank import ItemBank
 from ..model.groupings import as_groups
+from ..model.matching import in_bank_spelling
 from ..model.measures import person_estimates
 from ..model.responses import Responses
 from ..model.screening import TRUST_CODES
 from ..study.conversion import booklets_in, conversion_tables
 from ..support.errors import InputError, located
 
-# %% ../../nbs/cli/calibration_tables.ipynb #f7036016
+# %% ../../nbs/cli/calibration_tables.ipynb #5dd0172e
 @dataclass(frozen=True)
 class CalibrationTables:
     """The files that the user asks for."""
@@ -69,18 +69,18 @@ class CalibrationTables:
     def files(self, fit: Calibration, answers: Responses, group: str | None) -> Files:
         if self.booklet and not self.conversion:
             raise InputError("--booklet is for the conversion tables. Add --conversion.")
-        kept = on_calibrated_items(answers, fit)
+        answers = in_bank_spelling(answers, fit.bank)
         tables: dict[Path | None, Callable[[], pd.DataFrame]] = {
-            self.persons: lambda: _measures(kept, fit.bank),
+            self.persons: lambda: _measures(answers, fit.bank),
             self.item_table: lambda: item_statistics(answers, fit.bank),
             self.distractors: lambda: distractors(answers),
-            self.conversion: lambda: self._conversion(fit, kept, group),
+            self.conversion: lambda: self._conversion(fit, answers, group),
         }
         return {path: partial(table_file, make()) for path, make in tables.items() if path}
 
 
 def _measures(responses: Responses, bank: ItemBank) -> pd.DataFrame:
-    """Each row's number of answers, raw score and estimate."""
+    """Each row's number of answers, raw score and estimate. Constant items count in the score."""
     table = person_estimates(bank, responses=responses, trust=TRUST_CODES)  # it is their own bank
     table.insert(0, "answers", responses.answer_counts)
     table.insert(1, "score", np.where(responses.answer_counts > 0, responses.raw_scores, np.nan))
@@ -92,7 +92,9 @@ TABLE_OPTIONS = option_group(
     CalibrationTables,
     click.option("--persons", type=TABLE, help="A file for each person's score and measure."),
     click.option(
-        "--item-table", type=TABLE, help="A file for proportions, correlations and locations."
+        "--item-table",
+        type=TABLE,
+        help="A file for proportions and correlations, unweighted, and locations.",
     ),
     click.option("--distractors", type=TABLE, help="With a key: a file on each option."),
     click.option("--conversion", type=TABLE, help="A file for the measure of each raw score."),

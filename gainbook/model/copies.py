@@ -19,7 +19,7 @@ from .responses import Responses
 from ..support.arrays import Ints, as_list
 from ..support.errors import InputError, listing
 
-# %% ../../nbs/model/copies.ipynb #28563766
+# %% ../../nbs/model/copies.ipynb #1a887b0a
 class ItemCopy(NamedTuple):
     """The item and the group that a copy stands for."""
 
@@ -95,7 +95,7 @@ def split_items(
         scores=np.array(columns).T,
         items=item_names(items),
         declaration=declaration,
-        options={item: chosen for item, chosen in responses.options.items() if item in source},
+        options=_under_new_names(responses.options, source),
         has_item_names=True,
     )
     return split, copies

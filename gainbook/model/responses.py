@@ -40,7 +40,7 @@ from ..support.names import select, with_new_keys
 __all__ = ['Answers', 'PRETEST_AND_POSTTEST', 'HoldsResponses', 'ScoreCases', 'Responses', 'count_categories', 'occasion_title',
            'at_occasion', 'score_tables', 'each_occasion', 'stack_occasions', 'score']
 
-# %% ../../nbs/model/responses.ipynb #7b7bbab4
+# %% ../../nbs/model/responses.ipynb #e4cde2a9
 class HoldsResponses(ABC):
     """Anything that stands for responses, as the result of `read_answers` does."""
 
@@ -179,6 +179,12 @@ class Responses(Shown):
     @property
     def answered_items(self) -> tuple[str, ...]:
         return tuple(compress(self.items, self.category_counts.sum(axis=1)))
+
+    def options_chosen(self, item: str) -> pd.Categorical:
+        # A keyed item's options, blank on the rows whose score has been left out.
+        options = self.options[item]
+        is_blank = self.scores[:, self.items.index(item)] == NO_ANSWER
+        return pd.Categorical.from_codes(np.where(is_blank, -1, options.codes), dtype=options.dtype)
 
     # Selections
 

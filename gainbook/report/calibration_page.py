@@ -22,7 +22,7 @@ from .pages import Report, picture, render
 from ..support.display import formatted
 from ..support.errors import check_type, listing
 
-# %% ../../nbs/report/calibration_page.ipynb #ae84a7a9
+# %% ../../nbs/report/calibration_page.ipynb #beb6936a
 _MOST_SCORES_LISTED = 300
 
 
@@ -80,5 +80,6 @@ def calibration_report(
     >>> gb.calibration_report(gb.calibrate(answers), answers).save("items.html")
     """
     check_type("fit", fit, Calibration, "calibrate")
-    rows = on_calibrated_items(split_like(fit, Responses.of(responses), groups), fit)
-    return calibration_page(fit, rows, calibration_checks(fit, rows, groups, forms), title)
+    rows = split_like(fit, Responses.of(responses), groups)
+    checks = calibration_checks(fit, rows, groups, forms)
+    return calibration_page(fit, on_calibrated_items(rows, fit), checks, title)

@@ -18,7 +18,7 @@ from ..model.responses import Responses
 from ..support.arrays import as_list
 from ..support.errors import InputError, located
 
-# %% ../../nbs/study/conversion.ipynb #f4b6807b
+# %% ../../nbs/study/conversion.ipynb #d34b5406
 def booklets_in(responses: Responses, groups: Groups) -> dict[str, tuple[str, ...]]:
     """The items of each booklet: those that anyone who got it answered."""
     # A column of numbers has been read as floats, and booklet 1.0 is booklet 1.
@@ -36,7 +36,7 @@ def conversion_tables(
     Parameters
     ----------
     bank : ItemBank
-        The items. One that it left out as constant does not count in the score.
+        The items. One that it holds as constant adds its score to every raw score.
     booklets : Design, or dict
         A design, or each booklet's items under its name.
     method : {"wle", "ml"}
@@ -63,5 +63,7 @@ def conversion_tables(
     for name, items in booklets.items():
         with located(f"Booklet {name}"):
             form = bank[[item for item in as_list(items) if item not in bank.constant]]
-        tables[name] = person_estimates(form, method)
+        table = person_estimates(form, method)
+        constant_points = sum(bank.constant.get(item, 0) for item in as_list(items))
+        tables[name] = table.set_axis(table.index + constant_points)
     return pd.concat(tables, names=["booklet"])
