@@ -80,10 +80,17 @@ def any_flagged(table):
     return (table["p_adjusted"] <= 0.05).any()
 
 
-def checks(answers, group, forms=None):
+RULES = gb.Routing(
+    modules={"start": "q?", "easy": "q1?", "hard": "q2?"},
+    paths={"low": [("start", 0, 5), "easy"], "high": [("start", 6, 10), "hard"]},
+    score="module",
+)
+
+
+def checks(answers, group, forms=None, routing=None):
     """Each check, as a function that says whether it raises an alarm."""
     rows = gb.Responses.of(answers)
-    bank = gb.calibrate(rows, trust=TRUST).bank
+    bank = gb.calibrate(rows, forms=forms, routing=routing, trust=TRUST).bank
     stated = {"forms": forms}
     trusted = {"forms": forms, "trust": TRUST}
 
@@ -107,10 +114,11 @@ def checks(answers, group, forms=None):
 def alarm_rates(setting, studies, names, fault=None, forms=None):
     """By check: the share of alarms among the studies that allow it, and their number."""
     rng = np.random.default_rng(1)
+    routing = RULES if setting.design == "routed" and forms is None else None
     outcomes = {name: [] for name in names}
     for _ in range(studies):
         with suppress(gb.InputError):  # the answers may not determine the items
-            jobs = checks(*simulated(setting, rng, fault), forms)
+            jobs = checks(*simulated(setting, rng, fault), forms, routing)
             for name in names:
                 with suppress(gb.InputError):
                     outcomes[name].append(float(jobs[name]()))
@@ -136,11 +144,12 @@ ALL_CHECKS = [name.replace("random people", "person fit") for name in PLANTED]
 def test_false_alarms():
     rates = pd.concat({name: alarm_rates(x, STUDIES, ALL_CHECKS) for name, x in SETTINGS.items()})
     print(f"\nFalse alarms:\n{rates.round(3).to_string()}")
-    # One setting has too few studies to tell 5% from 7%, so it is allowed its sampling error.
-    error = np.sqrt(MOST_FALSE_ALARMS * (1 - MOST_FALSE_ALARMS) / rates["size"])
-    assert not (rates["mean"] > MOST_FALSE_ALARMS + 1.645 * error).any()
-    alarms = (rates["mean"] * rates["size"]).groupby(level=1).sum()
-    assert (alarms / rates["size"].groupby(level=1).sum()).max() <= MOST_FALSE_ALARMS
+    assert (rates["size"].drop("floor") == STUDIES).all()
+    # 200 studies cannot tell 5% from 7%, so a cell above the bar is run on to ten times as many.
+    for setting, check in rates.index[rates["mean"] > MOST_FALSE_ALARMS]:
+        rate = alarm_rates(SETTINGS[setting], 10 * STUDIES, [check]).loc[check, "mean"]
+        print(f"{setting}, {check}, in {10 * STUDIES} studies: {rate:.3f}")
+        assert rate <= MOST_FALSE_ALARMS
 
 
 def test_conditioning_on_the_total_fails_under_routing():
