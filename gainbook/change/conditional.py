@@ -71,8 +71,8 @@ class Splits:
         """The same pairs with the occasions swapped, which turns d and eta round."""
         return Splits(-self.d[::-1], self.log_weights[:, ::-1])
 
-# %% ../../nbs/change/conditional.ipynb #3735df43
-_BATCH_CELLS = 2**15  # weights in a batch: few enough to stay in the processor's cache
+# %% ../../nbs/change/conditional.ipynb #9808aaa5
+_BATCH_CELLS = 2**14  # weights in a batch: few enough to stay in the processor's cache
 
 
 def informative(log_weights: Floats) -> Bools:

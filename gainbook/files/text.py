@@ -111,9 +111,12 @@ def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
         return data, ""
     return data, f"was read as {assumed}. If names look wrong, give `encoding=`."
 
-# %% ../../nbs/files/text.ipynb #5ede76b4
+# %% ../../nbs/files/text.ipynb #e92e5b96
 SEPARATORS = ",;\t|"
 HEADER_LINES = 50
+# Reading in pieces saves memory, but makes each id anew in every piece. That slows a file with one
+# row an answer, so a file with as few columns as such files have is read whole.
+_FEW_COLUMNS = 6
 _PIECE = 2**16  # bytes that are checked at a time
 
 
@@ -162,6 +165,7 @@ class TextRows:
                 usecols=None if is_regular and len(wanted) == len(self.names) else wanted,
                 dtype=dict.fromkeys(codes, "category") | dict.fromkeys(text, object),
                 index_col=False,
+                low_memory=len(self.names) > _FEW_COLUMNS,
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=b" " in self.data,
