@@ -40,7 +40,7 @@ from ..support.names import select, with_new_keys
 __all__ = ['Answers', 'PRETEST_AND_POSTTEST', 'HoldsResponses', 'ScoreCases', 'Responses', 'count_categories', 'occasion_title',
            'at_occasion', 'score_tables', 'each_occasion', 'stack_occasions', 'score']
 
-# %% ../../nbs/model/responses.ipynb #e4cde2a9
+# %% ../../nbs/model/responses.ipynb #6ab63dff
 class HoldsResponses(ABC):
     """Anything that stands for responses, as the result of `read_answers` does."""
 
@@ -284,8 +284,17 @@ def count_categories(scores: Ints) -> Ints:
     width = int(scores.max(initial=0)) + 1
     if width > _FEW_CATEGORIES:
         return np.array([np.bincount(item + 1, minlength=width + 1)[1:] for item in by_item])
-    bits = (np.packbits(by_item == score, axis=1) for score in range(width))
-    return np.column_stack([np.bitwise_count(x).sum(axis=1, dtype=np.intp) for x in bits])
+
+    def count(score: int) -> Ints:
+        bits = np.packbits(by_item == score, axis=1)
+        return np.asarray(np.bitwise_count(bits).sum(axis=1, dtype=np.intp))
+
+    counts = np.zeros((len(by_item), width), np.intp)
+    for score in range(1, width):
+        counts[:, score] = count(score)
+    is_complete = scores.min(initial=0) != NO_ANSWER  # then the zeros are all the rest
+    counts[:, 0] = len(scores) - counts.sum(axis=1) if is_complete else count(0)
+    return counts
 
 
 PRETEST_AND_POSTTEST = ("pretest", "posttest")
