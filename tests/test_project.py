@@ -11,6 +11,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from execnb.nbio import mk_cell, new_nb, write_nb
+from execution import check, in_own_process, store_outputs
 from sources import modules
 
 import gainbook as gb
@@ -20,12 +22,30 @@ BIN = Path(sys.executable).parent
 NOTEBOOKS = sorted(p for p in (ROOT / "nbs").rglob("*.ipynb") if p.parent.name[0] != ".")
 
 
+def notebook_of(path, *sources):
+    write_nb(new_nb([mk_cell(source) for source in sources]), path)
+    return path
+
+
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: str(p.relative_to(ROOT / "nbs")))
 def test_notebook_runs(path):
-    environment = {**os.environ, "MPLBACKEND": "Agg"}
-    command = [BIN / "nbdev_test", "--path", path]
-    result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
-    assert result.returncode == 0 and "Success" in result.stdout, result.stderr
+    traceback = in_own_process(check, path)
+    if traceback:
+        pytest.fail(traceback, pytrace=False)
+
+
+@pytest.mark.parametrize("job", [check, store_outputs])
+def test_a_notebook_sees_nothing_of_the_last_and_its_failure_names_the_cell(job, tmp_path):
+    first = notebook_of(tmp_path / "first.ipynb", "import gainbook\ngainbook.left_behind = 1")
+    second = notebook_of(tmp_path / "second.ipynb", "import gainbook", "gainbook.left_behind")
+    assert in_own_process(job, first) == ""
+    traceback = in_own_process(job, second)
+    assert all(x in traceback for x in ["second.ipynb", "Cell #2", "no attribute 'left_behind'"])
+
+
+def test_a_cell_that_is_not_to_be_evaluated_is_not_checked(tmp_path):
+    skipped = notebook_of(tmp_path / "skipped.ipynb", "# | eval: false\n1 / 0")
+    assert in_own_process(check, skipped) == ""
 
 
 @pytest.mark.parametrize("name", ["trial", "manual", "bank", "booklets", "years"])

@@ -9,9 +9,12 @@ import hashlib
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import jupytext
+from execution import in_own_process, store_outputs
 
 BIN = Path(sys.executable).parent
 KERNEL = {"kernelspec": {"display_name": "python3", "language": "python", "name": "python3"}}
@@ -21,8 +24,8 @@ def draft_path(notebook: Path) -> Path:
     return (".drafts" / notebook).with_suffix(".py")
 
 
-def run_tool(tool: str, *arguments: str | Path, cwd: Path | None = None) -> None:
-    if subprocess.run([BIN / tool, *arguments], cwd=cwd, check=False).returncode:
+def run_tool(tool: str, *arguments: str | Path) -> None:
+    if subprocess.run([BIN / tool, *arguments], check=False).returncode:
         sys.exit(f"{tool} failed on {' '.join(map(str, arguments))}")
 
 
@@ -54,12 +57,12 @@ def push(notebook: Path) -> None:
 
 
 def run(notebooks: list[Path]) -> None:
-    os.environ["COLUMNS"] = "140"  # so that pandas does not cut the stored tables short
     run_tool("nbdev_export")
-    for notebook in notebooks:
-        path = notebook.resolve()  # a tutorial changes its working folder
-        run_tool("exec_nb", path, "--dest", path, "--exc_stop", cwd=notebook.parent)
-        run_tool("nbdev_clean", "--fname", notebook)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the notebooks themselves fill the cores
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        tracebacks = list(threads.map(partial(in_own_process, store_outputs), notebooks))
+    if any(tracebacks):
+        sys.exit("".join(tracebacks))
 
 
 def main(verb: str = "", *names: str) -> None:
