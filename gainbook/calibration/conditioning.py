@@ -20,7 +20,7 @@ from ..model.responses import Responses
 from ..support.arrays import Bools, Floats, Ints, distinct
 from ..support.errors import InputError, check_choice
 
-# %% ../../nbs/calibration/conditioning.ipynb #78afd32f
+# %% ../../nbs/calibration/conditioning.ipynb #a6f413a6
 _FEWEST_LACKING = 5  # fewer people than this show no pattern
 _RARE = 0.05  # a gap that a smaller share of people have is taken for skipping
 _MOST_SKIPPED = 1 / 3  # an item that a larger share lack is taken to be withheld
@@ -41,9 +41,7 @@ def _gap_correlations(absent: Bools, people: Floats, chosen: Ints) -> Floats:
 
 def _level_sums(responses: Responses) -> Floats:
     """By form: the sum of its people's rough levels, which have a standard deviation of 1."""
-    counts = responses.category_counts
-    item_means = counts @ np.arange(counts.shape[1]) / np.maximum(counts.sum(axis=1), 1)
-    excess = responses.raw_scores - (responses.forms @ item_means)[responses.form]
+    excess = responses.raw_scores - (responses.forms @ responses.item_means)[responses.form]
     levels = excess / np.maximum(responses.answer_counts, 1)
     spread = max(levels[responses.answer_counts > 0].std(), 1e-12)
     return np.bincount(responses.form, levels / spread, len(responses.forms)).astype(float)

@@ -21,16 +21,10 @@ from ..model.steps import Steps
 from ..support.arrays import Floats, Ints
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/item_analysis.ipynb #0090c4f4
-def _item_means(responses: Responses) -> Floats:
-    counts = responses.category_counts
-    means: Floats = counts @ np.arange(counts.shape[1]) / np.maximum(counts.sum(axis=1), 1)
-    return means
-
-
+# %% ../../nbs/calibration/item_analysis.ipynb #d3f01b0b
 def _rest_scores(responses: Responses) -> Iterator[tuple[Ints, Floats]]:
     """For each item, the rows that answered it and some other, and their rest scores (1)."""
-    means = _item_means(responses)
+    means = responses.item_means
     deviation_sums = responses.raw_scores - (responses.forms @ means)[responses.form]
     others = responses.answer_counts - 1
     for scores, mean in zip(responses.scores.T, means, strict=True):
@@ -46,7 +40,7 @@ def _correlation(x: NDArray[Any], y: Floats) -> float:
         return np.nan
     return float(np.corrcoef(x, y)[0, 1])
 
-# %% ../../nbs/calibration/item_analysis.ipynb #7d7402f4
+# %% ../../nbs/calibration/item_analysis.ipynb #1378b91a
 def _locations(bank: ItemBank) -> pd.DataFrame:
     steps = Steps.of(bank.betas > -np.inf, limited=False)
     thresholds = steps.thresholds(bank.betas)
@@ -100,7 +94,7 @@ def item_statistics(responses: Answers, bank: ItemBank | None = None) -> pd.Data
     answers = counts.sum(axis=1)
     top_given = (np.arange(counts.shape[1]) * (counts > 0)).max(axis=1)
     highest = [declared.get(item, top) for item, top in zip(rows.items, top_given, strict=True)]
-    means = np.where(answers > 0, _item_means(rows), np.nan)
+    means = np.where(answers > 0, rows.item_means, np.nan)
     item_rest = [
         _correlation(scores[answered], rest)
         for scores, (answered, rest) in zip(rows.scores.T, _rest_scores(rows), strict=True)

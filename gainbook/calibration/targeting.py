@@ -99,16 +99,14 @@ def _describe_pair(names: Sequence[str], first: Bools, second: Bools) -> tuple[s
 
     return people_on(first, second), people_on(second, first)
 
-# %% ../../nbs/calibration/targeting.ipynb #dcb0efc7
+# %% ../../nbs/calibration/targeting.ipynb #3ca9f9ac
 _SAMPLE_FOR_MEANS = 2000  # people a booklet, which gives a difference to 0.03 standard deviations
 _POSITION_EFFECT = 0.2  # standard deviations by which booklets may differ without targeting
 _LEVEL = 0.01  # for all pairs together
 
 
-def _shared_residuals(booklets: _Booklets, category_counts: Ints) -> tuple[Floats, Floats]:
+def _shared_residuals(booklets: _Booklets, item_means: Floats) -> tuple[Floats, Floats]:
     """The mean and variance on each booklet (row) of the residuals shared with each (column)."""
-    points = category_counts @ np.arange(category_counts.shape[1])
-    item_means = points / np.maximum(category_counts.sum(axis=1), 1)
     means = []
     variances = []
     for booklet, sample in enumerate(booklets.samples):
@@ -130,7 +128,7 @@ def screen_targeting(responses: Responses) -> list[Finding]:
         return []
     from scipy.special import stdtr  # slow to import, and most fits have ended above
 
-    means, variances = _shared_residuals(booklets, responses.category_counts)
+    means, variances = _shared_residuals(booklets, responses.item_means)
     has_own_items = booklets.items @ ~booklets.items.T
     comparable = has_own_items & has_own_items.T & (variances + variances.T > 0)
     high, low = np.nonzero(comparable & (means > means.T))

@@ -40,7 +40,7 @@ from ..support.names import select, with_new_keys
 __all__ = ['Answers', 'PRETEST_AND_POSTTEST', 'HoldsResponses', 'ScoreCases', 'Responses', 'count_categories', 'occasion_title',
            'at_occasion', 'score_tables', 'each_occasion', 'stack_occasions', 'score']
 
-# %% ../../nbs/model/responses.ipynb #6ab63dff
+# %% ../../nbs/model/responses.ipynb #d6710e10
 class HoldsResponses(ABC):
     """Anything that stands for responses, as the result of `read_answers` does."""
 
@@ -163,6 +163,12 @@ class Responses(Shown):
     @cached_property
     def category_counts(self) -> Ints:  # item by category, up to the highest score given
         return count_categories(self.scores)
+
+    @cached_property
+    def item_means(self) -> Floats:  # of the answers given, without weights; 0 if there are none
+        counts = self.category_counts
+        means: Floats = counts @ np.arange(counts.shape[1]) / np.maximum(counts.sum(axis=1), 1)
+        return means
 
     @cached_property
     def category_totals(self) -> Floats:  # the same, with each row counted by its weight
