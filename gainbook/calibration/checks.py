@@ -17,10 +17,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .aberrance import pattern_scores
+from .assignment import check_forms_choice
 from gainbook.calibration.conditioning import (
     IF_FORMS_WERE_FIXED,
     Modules,
-    check_forms_choice,
     in_modules,
     modules_to_check,
 )
