@@ -6,16 +6,15 @@
 __all__ = ['read_routing']
 
 # %% ../../nbs/files/routings.ipynb #2f52e259
-import tomllib
 from pathlib import Path
 
 from .opening import reading
-from .text import read_utf8
+from .text import read_toml
 from ..model.routing import Routing
 from ..support.errors import InputError, check_choice, listing
 from ..support.output import PathLike
 
-# %% ../../nbs/files/routings.ipynb #360b2e5e
+# %% ../../nbs/files/routings.ipynb #ee9caefe
 _VERSION = 1
 _KEYS = ("score", "modules", "paths")
 
@@ -46,11 +45,7 @@ def read_routing(path: PathLike) -> Routing:
     ['low', 'high']
     """
     with reading(path):
-        data, _ = read_utf8(Path(path), None)
-        try:
-            entries = tomllib.loads(data.decode())
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f'{error}. Lines look like low = [["start", 0, 2], "easy"].') from None
+        entries = read_toml(Path(path), example='low = [["start", 0, 2], "easy"]')
         version = entries.pop("format", _VERSION)
         if version != _VERSION:
             raise InputError(

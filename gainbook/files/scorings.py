@@ -6,18 +6,17 @@
 __all__ = ['read_key', 'read_scoring']
 
 # %% ../../nbs/files/scorings.ipynb #d7d950fa
-import tomllib
 from dataclasses import fields
 from pathlib import Path
 
 from .opening import load, reading
 from .sources import find_columns
-from .text import read_utf8
+from .text import read_toml
 from ..model.scoring import Scoring
 from ..support.errors import InputError, check_choice
 from ..support.output import PathLike
 
-# %% ../../nbs/files/scorings.ipynb #01c58db9
+# %% ../../nbs/files/scorings.ipynb #3367e3aa
 def read_key(path: PathLike, *, encoding: str | None = None) -> dict[str, list[str]]:
     """Read the answer key of a multiple-choice test, for `key=`.
 
@@ -64,13 +63,7 @@ def read_scoring(path: PathLike) -> Scoring:
     ('no', 'yes')
     """
     with reading(path):
-        data, _ = read_utf8(Path(path), None)
-        try:
-            entries = tomllib.loads(data.decode())
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(
-                f'{error}. Lines look like highest = 4 or reverse = ["q2", "q5"].'
-            ) from None
+        entries = read_toml(Path(path), example='highest = 4 or reverse = ["q2", "q5"]')
         in_lower_case = {name.lower(): value for name, value in entries.items()}
         if len(in_lower_case) == len(entries):
             entries = in_lower_case
