@@ -18,6 +18,7 @@ from gainbook.calibration.drift import (
     disagreement,
     items_and_thresholds,
 )
+from .likelihood import origin_direction
 from .result import Calibration
 from ..model.bank import ItemBank
 from ..model.matching import match_bank
@@ -74,12 +75,12 @@ def anchor_findings(fit: Calibration, given: ItemBank, answered: ItemBank) -> li
         findings.append(Finding("unanswered anchors", fact, items=unanswered))
     return [*findings, *_exactness_findings(answered), *_drift_findings(fit, answered)]
 
-# %% ../../nbs/calibration/anchors.ipynb #f9f94bcb
+# %% ../../nbs/calibration/anchors.ipynb #e731b2aa
 def _derivatives_by_anchors(fit: Calibration, anchors: ItemBank) -> Floats:
     """How each estimate, in the order of `fit.cov`, moves with each of the anchors' thresholds."""
     step_count = len(fit.model.steps)
     population_count = len(fit.cov) - step_count  # a mean and a standard deviation for each group
-    moves_with_origin = np.append(np.ones(step_count), np.resize([1.0, 0.0], population_count))
+    moves_with_origin = origin_direction(step_count, groups=population_count // 2)
     anchor_count = len(items_and_thresholds(anchors)[1])
     derivatives = np.outer(moves_with_origin, np.full(anchor_count, 1 / anchor_count))
 

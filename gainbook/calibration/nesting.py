@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .likelihood import origin_direction
 from .models import Model
 from .result import Calibration, LikelihoodRatioTest
 from ..model.steps import Steps
@@ -119,12 +120,12 @@ def _nesting(restricted: Calibration, general: Calibration) -> _Nesting | None:
     df = large.dimension + at_infinity - small.dimension + 2 * further_populations
     return _Nesting(design, df)
 
-# %% ../../nbs/calibration/nesting.ipynb #c1c5f61a
+# %% ../../nbs/calibration/nesting.ipynb #27bbb770
 def _free_directions(design: Floats, populations: Floats) -> Floats:
     """How a fit's estimates can move: by its thresholds, its populations, and the origin."""
     from scipy.linalg import block_diag
 
-    origin = np.append(np.ones(len(design)), np.resize([1.0, 0.0], len(populations)))
+    origin = origin_direction(len(design), groups=len(populations) // 2)
     return np.column_stack([block_diag(design, populations), origin])
 
 
