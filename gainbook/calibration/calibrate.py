@@ -6,9 +6,10 @@
 __all__ = ['screened_fit', 'calibrate']
 
 # %% ../../nbs/calibration/calibrate.ipynb #7ca01c83
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from .anchors import anchor_findings, answered_anchors, with_anchor_error
 from .assignment import check_assignment, forms_follow_a_design
 from .design_matrix import linear_family
 from .fitting import fit_items
-from .models import PARTIAL_CREDIT, Family, family_named
+from .models import Family, family_named
 from .remarks import design_findings, item_findings
 from .result import Calibration
 from .splitting import with_split_test
@@ -36,41 +37,40 @@ from ..support.arrays import as_list
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import stop_at
 
-# %% ../../nbs/calibration/calibrate.ipynb #af944f28
-def screened_fit(
-    responses: Responses,
-    trust: Collection[str],
-    family: Family = PARTIAL_CREDIT,
-    method: str = "cml",
-    anchors: ItemBank | None = None,
-    groups: Groups | None = None,
-    routing: Routing | None = None,
-) -> Calibration:
+# %% ../../nbs/calibration/calibrate.ipynb #ec8d9e22
+# `fit_items`, with the model, the method, the groups and the routing filled in.
+_Estimator = Callable[..., Calibration]
+
+
+def _screened(responses: Responses, trust: Collection[str], estimator: _Estimator) -> Calibration:
     """Fit the items, unless the coding looks wrong, and say what the answers leave open."""
     stop_at(screen_codes(responses), trust)
-    fit = fit_items(responses, family, method, anchors, groups, routing)
+    fit = estimator(responses)
     stop_at(screen_direction(responses.on(fit.bank.items), fit.bank), trust)
     return replace(fit, findings=tuple(item_findings(responses, fit)))
+
+
+def screened_fit(
+    responses: Responses, trust: Collection[str], method: str = "cml", groups: Groups | None = None
+) -> Calibration:
+    """The partial credit model, fitted after the checks on the coding, as a study needs it."""
+    return _screened(responses, trust, partial(fit_items, method=method, groups=groups))
 
 
 def _anchored_fit(
     responses: Responses,
     trust: Collection[str],
-    family: Family,
-    method: str,
+    estimator: _Estimator,
     anchors: ItemBank,
-    groups: Groups | None,
-    routing: Routing | None,
+    fixed_forms: bool,
 ) -> Calibration:
     answered = answered_anchors(responses, anchors)
     on_anchors = responses.on(answered.items).unweighted()
-    fixed_forms = routing is None and (method == "cml" or not forms_follow_a_design(responses))
     stop_at(screen_scoring(on_anchors, answered), trust)
     stop_at(screen_bank(on_anchors, answered, fixed_forms), trust)
-    fit = screened_fit(responses, trust, family, method, answered, groups, routing)
+    fit = _screened(responses, trust, partial(estimator, anchors=answered))
     with suppress(InputError):  # the answers alone may not determine the items
-        free = fit_items(responses, family, method, None, groups, routing)
-        fit = replace(fit, without_anchors=free)
+        fit = replace(fit, without_anchors=estimator(responses))
     fit = with_anchor_error(fit, answered)
     return replace(fit, findings=(*fit.findings, *anchor_findings(fit, anchors, answered)))
 
@@ -198,11 +198,15 @@ def calibrate(
         rows = in_bank_spelling(rows, anchors)
     family = _family_for(model, rows)
     doubts = check_assignment(rows.unweighted(), method, forms, populations, routing)
+    estimator = partial(
+        fit_items, family=family, method=method, groups=populations, routing=routing
+    )
 
     def fit_to(answers: Responses, trusting: Collection[str]) -> Calibration:
         if anchors is None:
-            return screened_fit(answers, trusting, family, method, None, populations, routing)
-        return _anchored_fit(answers, trusting, family, method, anchors, populations, routing)
+            return _screened(answers, trusting, estimator)
+        fixed_forms = routing is None and (method == "cml" or not forms_follow_a_design(answers))
+        return _anchored_fit(answers, trusting, estimator, anchors, fixed_forms)
 
     fit = fit_to(rows, trusted)
     forms_are_stated = forms is not None or routing is not None
