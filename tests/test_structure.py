@@ -16,7 +16,7 @@ from sources import modules
 from trials import BANK, CHANGE, occasions, run, save, stacked
 
 import gainbook as gb
-from gainbook.calibration import cml, fitting, mml
+from gainbook.calibration import cml, fitting, mml, residuals
 from gainbook.cli.app import main
 from gainbook.cli.flags import KEYWORD, in_flags
 from gainbook.model import coding, direction, scoring, screening
@@ -208,4 +208,5 @@ def test_a_command_opens_each_file_checks_each_cell_and_makes_each_fit_once(
     for name in re.findall(r"a\.csv|bank\.csv|anchors\.csv", command):
         assert OPENED.count(name) == 1
     assert sum(cells) == 400 * 9
-    assert len(fits) == len(set(fits)) > 2 and calls[gb.item_fit.__code__] == 1
+    assert len(fits) == len(set(fits)) > 2
+    assert calls[residuals.item_fit_in_modules.__code__] == 1

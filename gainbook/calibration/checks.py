@@ -25,7 +25,7 @@ from gainbook.calibration.conditioning import (
     modules_to_check,
 )
 from .dependence import pair_tests
-from .dimensions import dimension_test
+from .dimensions import dimension_test_in_modules
 from .fitting import fit_items
 from gainbook.calibration.invariance import (
     ItemTests,
@@ -39,7 +39,7 @@ from gainbook.calibration.invariance import (
 )
 from .models import PARTIAL_CREDIT, Family
 from .nonuniform import slope_tests
-from .residuals import item_fit
+from .residuals import item_fit_in_modules
 from .result import Calibration
 from ..model.bank import ItemBank
 from ..model.groupings import Groups, as_groups
@@ -51,7 +51,7 @@ from ..support.errors import InputError, counted, listing
 from ..support.findings import Finding
 from ..support.multiplicity import holm
 
-# %% ../../nbs/calibration/checks.ipynb #5f623a7d
+# %% ../../nbs/calibration/checks.ipynb #c632ce45
 @dataclass(frozen=True, eq=False)
 class Check(Finding):
     """What one check on the model found. Its `items` are those that it flags."""
@@ -74,8 +74,9 @@ def _check_reliability(responses: Responses, bank: ItemBank) -> Check:
     return Check("reliability", fact)
 
 
-def _check_item_fit(responses: Responses, bank: ItemBank, forms: str | None) -> Check:
-    table = item_fit(responses, bank, forms=forms)[["n", "infit", "outfit", "infit_p"]].dropna()
+def _check_item_fit(responses: Responses, bank: ItemBank, modules: Modules) -> Check:
+    table = item_fit_in_modules(responses, bank, modules)
+    table = table[["n", "infit", "outfit", "infit_p"]].dropna()
     if table.empty:
         raise InputError("Every answer follows from its person's total.")
     flagged = tuple(table.index[holm(table["infit_p"].to_numpy()) <= 0.05])
@@ -102,8 +103,8 @@ def _check_dependence(responses: Responses, bank: ItemBank, modules: Modules) ->
     return Check("dependence", fact, items=tuple(dict.fromkeys(chain(*pairs))), figures=figures)
 
 
-def _check_dimensions(responses: Responses, bank: ItemBank, forms: str | None) -> Check:
-    test = dimension_test(responses, bank, forms=forms)
+def _check_dimensions(responses: Responses, bank: ItemBank, modules: Modules) -> Check:
+    test = dimension_test_in_modules(responses, bank, modules)
     flagged = test.items if test.p <= 0.05 else ()
     verdict = "No second dimension shows."
     if flagged:
@@ -142,7 +143,7 @@ def _modules_notice(responses: Responses, modules: Modules) -> Check:
         fact += f" In no module, and not checked: {listing(alone)}."
     return Check("modules", fact, IF_FORMS_WERE_FIXED, title="Different forms")
 
-# %% ../../nbs/calibration/checks.ipynb #69cd2d99
+# %% ../../nbs/calibration/checks.ipynb #8f7b37c8
 class _JointFits:
     """A cache of CML fits to all rows, by their items and family."""
 
@@ -150,7 +151,7 @@ class _JointFits:
         self.responses = responses
         self.fits: dict[tuple[tuple[str, ...], Family], Calibration] = {}
         free = calibration and (calibration.without_anchors or calibration)
-        if free is None or free.is_weighted or free.routing is not None:
+        if free is None or free.routing is not None:
             return  # its likelihood is not the plain one that the groups' fits have
         if free.method == "cml" and free.model.has_free_origin:
             self.fits[free.bank.items, free.model.family] = free
@@ -243,9 +244,9 @@ def model_checks(
     fits = _JointFits(responses, calibration)
     cut = default_cut(responses, modules, family)
     jobs: dict[str, Callable[[], Check]] = {
-        "Item fit, given the score": partial(_check_item_fit, responses, bank, forms),
+        "Item fit, given the score": partial(_check_item_fit, responses, bank, modules),
         "Dependence between items": partial(_check_dependence, responses, bank, modules),
-        "One dimension": partial(_check_dimensions, responses, bank, forms),
+        "One dimension": partial(_check_dimensions, responses, bank, modules),
         "Person fit": partial(_check_person_fit, responses, bank, modules),
         f"Items between low and high scorers, cut at the {cut}": partial(
             _check_invariance, fits, cut, modules, family
