@@ -116,3 +116,13 @@ def test_waves_get_a_copy_each_and_a_report(forms, tmp_path):
     assert result.bank.items[:3] == ("q1 (0)", "q1 (4)", "q1 (8)")
     gb.change_report(result).save(tmp_path / "report.html")
     assert "Against the unsplit model" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_bank_that_was_split_by_group_is_named_as_the_cause_and_the_remedy_works():
+    fit = gb.calibrate(ANSWERS, groups=GROUPS, split=["q1"])
+    with pytest.raises(gb.InputError, match=r"q1 was split .* q1 \(f\) and q1 \(m\)") as raised:
+        gb.assess_change(BEFORE, AFTER, fit.bank)
+    assert "renamed" not in str(raised.value)
+    as_copy = [table.rename(columns={"q1": "q1 (f)"}) for table in (BEFORE, AFTER)]
+    renamed = gb.assess_change(*as_copy, fit.bank).persons
+    assert renamed.equals(gb.assess_change(BEFORE, AFTER, fit.bank_for("f")).persons)

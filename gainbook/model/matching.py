@@ -14,6 +14,7 @@ import pandas as pd
 
 from .bank import ItemBank, check_bank
 from .coding import MISSING_REMEDY, NO_ANSWER
+from .copies import check_not_split
 from .responses import Answers, Responses
 from .scoring import TOTAL
 from .screening import LOWEST_REMEDY, lacks_lowest_code, screen_spacing
@@ -169,7 +170,7 @@ def _as_one_item(responses: Responses, bank: ItemBank) -> tuple[Responses, ItemB
     )
     return replace(responses, scores=totals), one_item
 
-# %% ../../nbs/model/matching.ipynb #c26c6007
+# %% ../../nbs/model/matching.ipynb #78487d90
 @dataclass(frozen=True, eq=False)
 class Match:
     """Responses and a bank on the same items, in the same order."""
@@ -209,6 +210,7 @@ def match_bank(
     left_out = _items_without_parameters(responses, bank)
     without_parameters = set(chain(*left_out.values()))
     items = [item for item in responses.items if item not in without_parameters]
+    check_not_split(items, bank)
     with_ranges = bank.with_declared(responses.highest)
     form = with_ranges[items or responses.items]
     constant = {item: bank.constant[item] for item in responses.items if item in bank.constant}
