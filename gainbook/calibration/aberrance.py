@@ -54,7 +54,7 @@ def pattern_scores(responses: Responses, bank: ItemBank, modules: Modules) -> Fl
     z[varies] = normal_score(deviation[varies], variance[varies], third[varies])
     return z
 
-# %% ../../nbs/calibration/aberrance.ipynb #a383682f
+# %% ../../nbs/calibration/aberrance.ipynb #1944f0f9
 def _mean_squares(responses: Responses, bank: ItemBank, modules: Modules) -> pd.DataFrame:
     """By row: the number of answers that the scores leave open, infit and outfit."""
     rows = in_modules(responses, modules)
@@ -89,6 +89,10 @@ def person_fit(responses: Answers, bank: ItemBank, *, forms: str | None = None) 
 
     Examples
     --------
+    >>> answers = gb.nhanes_phq9()
+    >>> people = gb.person_fit(answers, gb.calibrate(answers).bank)
+    >>> int((people.p < 0.01).sum())  # of 5,093
+    47
     >>> bank = gb.ItemBank.from_thresholds({f"q{i}": [i - 2.5] for i in range(6)})
     >>> answers = pd.DataFrame([[1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]], columns=bank.items)
     >>> (gb.person_fit(answers, bank, forms="fixed").p < 0.01).tolist()

@@ -37,7 +37,7 @@ from ..support.arrays import as_list
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import stop_at
 
-# %% ../../nbs/calibration/calibrate.ipynb #ec8d9e22
+# %% ../../nbs/calibration/calibrate.ipynb #01a631d6
 # `fit_items`, with the model, the method, the groups and the routing filled in.
 _Estimator = Callable[..., Calibration]
 
@@ -170,6 +170,11 @@ def calibrate(
         column is a total or an id, that no item runs against the rest, and that the answers do
         not contradict a bank that is given, or anchors.
 
+    Returns
+    -------
+    Calibration
+        The `bank` of items, with standard errors, the log-likelihood and any notes.
+
     Raises
     ------
     InputError
@@ -177,6 +182,11 @@ def calibrate(
 
     Examples
     --------
+    >>> fit = gb.calibrate(gb.nhanes_phq9())
+    >>> fit.bank.thresholds.loc["sleep"].round(2).tolist()
+    [-1.33, -0.1, -0.78]
+    >>> fit.se.loc["sleep"].round(2).tolist()
+    [0.05, 0.06, 0.07]
     >>> fit = gb.calibrate([[1, 0, 0]] * 4 + [[0, 1, 0]] * 2 + [[0, 0, 1]])
     >>> fit.se[1].round(4).tolist()
     [0.527, 0.6009, 0.7265]

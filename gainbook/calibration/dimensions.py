@@ -65,7 +65,7 @@ def _spread_test(
     ratio = (observed * deviations**2).sum() / expected_squares
     return float(ratio), saddlepoint_score(terms, p, observed)
 
-# %% ../../nbs/calibration/dimensions.ipynb #47cbf5d3
+# %% ../../nbs/calibration/dimensions.ipynb #f8018c1c
 def _suspected_set(responses: Responses, bank: ItemBank, modules: Modules) -> tuple[str, ...]:
     """The items on the smaller side of the residuals' first principal component."""
     pairs = pair_tests(responses, bank, modules)
@@ -166,6 +166,11 @@ def dimension_test(
     items : list of item names, optional
         The set, chosen without looking at these answers. By default, half of the people serve
         to find the most suspect set, and the other half to test it.
+
+    Returns
+    -------
+    DimensionTest
+        The set of items, the variance ratio of its score, and the one-sided p-value.
 
     Examples
     --------

@@ -149,7 +149,7 @@ def _equating_findings(given: ItemBank | Link, source: _Form, target: _Form) -> 
         findings.append(Finding("no covariance", fact, remedy))
     return findings
 
-# %% ../../nbs/calibration/equating.ipynb #f0734565
+# %% ../../nbs/calibration/equating.ipynb #cf29a76f
 _EQUATED_DECIMALS = (
     6  # beyond these, rounding error could push a whole equivalent to the next score
 )
@@ -227,8 +227,17 @@ def equate(
     pass_mark : float, optional
         The lowest score that passes on the first form.
 
+    Returns
+    -------
+    Equating
+        The `table` of equivalent scores, and the equated pass mark if one was given.
+
     Examples
     --------
+    >>> phq9 = gb.calibrate(gb.nhanes_phq9()).bank
+    >>> short = gb.equate(phq9, "*", ["interest", "mood"])  # the PHQ-9 to the PHQ-2
+    >>> short.table.equated[[5, 10, 15]].round(1).tolist()
+    [1.1, 2.4, 3.6]
     >>> bank = gb.ItemBank.from_thresholds({"a1": 0, "a2": 0, "b1": 1.1, "b2": 1.1})
     >>> gb.equate(bank, "a*", "b*").table.equated.round(2).tolist()
     [0.0, 0.5, 2.0]

@@ -39,7 +39,7 @@ from ..support.findings import stop_at
 from ..support.multiplicity import holm
 from ..support.skew import saddlepoint_score
 
-# %% ../../nbs/calibration/invariance.ipynb #9842f591
+# %% ../../nbs/calibration/invariance.ipynb #d273f3fe
 SCORE_CUTS: dict[str, Callable[[Floats], Any]] = {"median": np.median, "mean": np.mean}
 
 
@@ -254,6 +254,11 @@ def andersen_test(
         As for `calibrate`.
     forms
         As for `item_fit`.
+
+    Returns
+    -------
+    AndersenTest
+        The statistic, its degrees of freedom and p-value, and each group's calibration.
 
     Examples
     --------

@@ -40,7 +40,7 @@ def _correlation(x: NDArray[Any], y: Floats) -> float:
         return np.nan
     return float(np.corrcoef(x, y)[0, 1])
 
-# %% ../../nbs/calibration/item_analysis.ipynb #1378b91a
+# %% ../../nbs/calibration/item_analysis.ipynb #2e7b6d01
 def _locations(bank: ItemBank) -> pd.DataFrame:
     steps = Steps.of(bank.betas > -np.inf, limited=False)
     thresholds = steps.thresholds(bank.betas)
@@ -80,6 +80,8 @@ def item_statistics(responses: Answers, bank: ItemBank | None = None) -> pd.Data
 
     Examples
     --------
+    >>> gb.item_statistics(gb.nhanes_phq9()).loc["sleep"].round(2).to_dict()
+    {'n': 5086.0, 'mean': 0.64, 'proportion': 0.21, 'item_rest': 0.55}
     >>> table = gb.item_statistics([[1, 1, 1], [1, 1, 0], [1, 0, 0], [0, 0, 0]])
     >>> table.proportion.tolist(), table.item_rest.round(2).tolist()
     ([0.75, 0.5, 0.25], [0.52, 0.71, 0.52])

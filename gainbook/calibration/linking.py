@@ -243,7 +243,7 @@ def _anchor_notes(old: ItemBank, table: pd.DataFrame, renewed: Sequence[str]) ->
         findings.append(Finding("few anchors", fact, items=kept))
     return findings
 
-# %% ../../nbs/calibration/linking.ipynb #e0d853a9
+# %% ../../nbs/calibration/linking.ipynb #7e6d1500
 @dataclass(frozen=True, eq=False, repr=False)
 class Link(Shown):
     """A new bank, put on an old one's scale.
@@ -317,6 +317,12 @@ def link(new: ItemBank, old: ItemBank, *, exclude: Iterable[str] = (), alpha: fl
         Common items, or patterns, to set aside whatever their drift.
     alpha : float
         The chance that any anchor is set aside when none has drifted. With 0, none is.
+
+    Returns
+    -------
+    Link
+        The `shift` with its standard error, the `bank` on the old scale, and which `anchors` were
+        kept.
 
     Raises
     ------

@@ -120,7 +120,7 @@ def _nesting(restricted: Calibration, general: Calibration) -> _Nesting | None:
     df = large.dimension + at_infinity - small.dimension + 2 * further_populations
     return _Nesting(design, df)
 
-# %% ../../nbs/calibration/nesting.ipynb #27bbb770
+# %% ../../nbs/calibration/nesting.ipynb #0ab67f66
 def _free_directions(design: Floats, populations: Floats) -> Floats:
     """How a fit's estimates can move: by its thresholds, its populations, and the origin."""
     from scipy.linalg import block_diag
@@ -161,6 +161,12 @@ def compare_models(restricted: Calibration, general: Calibration) -> LikelihoodR
         Two results of `calibrate`, by one method. They may differ in the model, the anchors,
         the items that are split and, under MML, in that only the second has groups. Anchors
         count as exact. With sampling weights, the test has Rao and Scott's correction.
+
+    Returns
+    -------
+    LikelihoodRatioTest
+        The statistic, its degrees of freedom and p-value. A small p speaks against the restricted
+        model.
 
     Raises
     ------

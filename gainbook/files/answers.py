@@ -405,7 +405,7 @@ def read_answers(
     )
     return _read(places_to_read(path, sheet), request, encoding)
 
-# %% ../../nbs/files/answers.ipynb #d917c8ee
+# %% ../../nbs/files/answers.ipynb #bd1a5f95
 def read_arms(
     path: PathLike,
     *,
@@ -423,6 +423,11 @@ def read_arms(
         As for `read_answers`.
     arm : str
         The column that holds the arm.
+
+    Returns
+    -------
+    Series
+        The arm, by the person's id.
 
     Examples
     --------

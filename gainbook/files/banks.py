@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_bank']
 
-# %% ../../nbs/files/banks.ipynb #abeef6b8
+# %% ../../nbs/files/banks.ipynb #bbcdecc0
 import numpy as np
 import pandas as pd
 
@@ -19,7 +19,7 @@ from ..model.bank import ItemBank
 from ..support.errors import InputError, check_choice
 from ..support.output import PathLike
 
-# %% ../../nbs/files/banks.ipynb #ab515c90
+# %% ../../nbs/files/banks.ipynb #46a24e1f
 _EXPECTED = "item with threshold_1 or beta_1, or the columns of a program that gainbook knows"
 _SUMMARY_ROUNDING = 0.006  # a spreadsheet may show its sum or mean with two decimals
 
@@ -64,6 +64,11 @@ def read_bank(
         a Winsteps IFILE, is read only with it. It is refused if the file says otherwise.
     encoding : str, optional
         As for `read_answers`.
+
+    Returns
+    -------
+    ItemBank
+        The items, as thresholds in gainbook's own convention.
 
     Examples
     --------

@@ -14,7 +14,7 @@ from ..support.cells import as_number
 from ..support.names import key
 from ..support.output import PathLike
 
-# %% ../../nbs/files/design_matrices.ipynb #a0fe71f1
+# %% ../../nbs/files/design_matrices.ipynb #48ebdf5d
 def read_design_matrix(path: PathLike, *, encoding: str | None = None) -> pd.DataFrame:
     """Read the design matrix of a linear model, for `calibrate`.
 
@@ -25,6 +25,11 @@ def read_design_matrix(path: PathLike, *, encoding: str | None = None) -> pd.Dat
         column for each parameter.
     encoding : str, optional
         As for `read_answers`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each item, or each item and step, and a column for each parameter.
 
     Examples
     --------

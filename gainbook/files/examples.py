@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['fischer_bank', 'fischer_forms', 'nhanes_phq9']
 
-# %% ../../nbs/files/examples.ipynb #444560b4
+# %% ../../nbs/files/examples.ipynb #261a6c41
 from importlib.resources import files
 
 import pandas as pd
 
 from ..model.bank import ItemBank
 
-# %% ../../nbs/files/examples.ipynb #4cf8bad3
+# %% ../../nbs/files/examples.ipynb #3174e5fb
 def _read(name: str) -> pd.DataFrame:
     with (files("gainbook") / "data" / name).open("rb") as stream:
         return pd.read_csv(stream)
@@ -20,6 +20,11 @@ def _read(name: str) -> pd.DataFrame:
 
 def fischer_bank() -> ItemBank:
     """The self-assertiveness items of Fischer's Table 4.
+
+    Returns
+    -------
+    ItemBank
+        All 14 items of the two forms.
 
     Examples
     --------
@@ -34,6 +39,11 @@ def fischer_bank() -> ItemBank:
 def fischer_forms() -> tuple[ItemBank, ItemBank]:
     """The pretest and posttest of Fischer's Table 4.
 
+    Returns
+    -------
+    tuple of ItemBank
+        The pretest and the posttest, each with a maximum score of 17.
+
     Examples
     --------
     >>> [form.max_score for form in gb.fischer_forms()]
@@ -42,9 +52,14 @@ def fischer_forms() -> tuple[ItemBank, ItemBank]:
     table, bank = _read("self_assertiveness.csv").set_index("item"), fischer_bank()
     return bank[table.index[table["pretest"] == 1]], bank[table.index[table["posttest"] == 1]]
 
-# %% ../../nbs/files/examples.ipynb #10ff6d48
+# %% ../../nbs/files/examples.ipynb #ca78942c
 def nhanes_phq9() -> pd.DataFrame:
     """Real PHQ-9 answers from NHANES 2017-2018, person by item, scored 0 to 3.
+
+    Returns
+    -------
+    DataFrame
+        A row for each of 5,093 adults, and a column for each of the nine items.
 
     Examples
     --------

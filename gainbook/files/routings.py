@@ -14,7 +14,7 @@ from ..model.routing import Routing
 from ..support.errors import InputError, check_choice, listing
 from ..support.output import PathLike
 
-# %% ../../nbs/files/routings.ipynb #ee9caefe
+# %% ../../nbs/files/routings.ipynb #5bee94c8
 _VERSION = 1
 _KEYS = ("score", "modules", "paths")
 
@@ -27,6 +27,11 @@ def read_routing(path: PathLike) -> Routing:
     path : str or Path
         A file with `format` and `score` at the top, and then the tables `modules` and `paths`.
         They mean what they do in `Routing`.
+
+    Returns
+    -------
+    Routing
+        The modules and the paths through them.
 
     Examples
     --------

@@ -16,7 +16,7 @@ from ..model.scoring import Scoring
 from ..support.errors import InputError, check_choice
 from ..support.output import PathLike
 
-# %% ../../nbs/files/scorings.ipynb #3367e3aa
+# %% ../../nbs/files/scorings.ipynb #89dbba46
 def read_key(path: PathLike, *, encoding: str | None = None) -> dict[str, list[str]]:
     """Read the answer key of a multiple-choice test, for `key=`.
 
@@ -27,6 +27,11 @@ def read_key(path: PathLike, *, encoding: str | None = None) -> dict[str, list[s
         for each.
     encoding : str, optional
         As for `read_answers`.
+
+    Returns
+    -------
+    dict
+        The right options of each item.
 
     Examples
     --------
@@ -55,6 +60,11 @@ def read_scoring(path: PathLike) -> Scoring:
     ----------
     path : str or Path
         A file with any of `Scoring`'s parameters as its keys.
+
+    Returns
+    -------
+    Scoring
+        The rules, to give as `scoring` to `read_answers`.
 
     Examples
     --------

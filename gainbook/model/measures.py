@@ -19,7 +19,7 @@ from .responses import Answers
 from .screening import trusted_codes
 from .symmetric import log_gammas
 
-# %% ../../nbs/model/measures.ipynb #54ce570e
+# %% ../../nbs/model/measures.ipynb #277cafbe
 def person_estimates(
     bank: ItemBank,
     method: str = "wle",
@@ -48,6 +48,9 @@ def person_estimates(
 
     Examples
     --------
+    >>> phq9 = gb.calibrate(gb.nhanes_phq9()).bank
+    >>> gb.person_estimates(phq9).loc[10, ["theta", "se"]].round(2).to_dict()
+    {'theta': -0.27, 'se': 0.34}
     >>> table = gb.person_estimates(gb.ItemBank.from_thresholds({"a": [0], "b": [0]}))
     >>> table.theta.round(3).tolist()[::2]
     [-1.609, 1.609]

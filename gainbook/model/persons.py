@@ -17,7 +17,7 @@ from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError, check_choice
 from ..support.roots import find_roots
 
-# %% ../../nbs/model/persons.ipynb #8be23d90
+# %% ../../nbs/model/persons.ipynb #9dbea3cc
 def _cumulants(betas: Floats, theta: Floats) -> Floats:
     """The first four cumulants of the score. `betas` may have a leading axis, like `theta`."""
     p = np.exp(log_probabilities(betas, theta)[0])
@@ -42,8 +42,16 @@ def information_curve(bank: ItemBank, theta: ArrayLike) -> Floats:
     theta : float or array
         The levels.
 
+    Returns
+    -------
+    ndarray
+        The information, in the shape of `theta`.
+
     Examples
     --------
+    >>> phq9 = gb.calibrate(gb.nhanes_phq9()).bank
+    >>> gb.information_curve(phq9, [-4, -2, 0, 2]).round(1)
+    array([0.3, 1.9, 9.3, 2.1])
     >>> print(gb.information_curve(gb.ItemBank.from_thresholds({"a": [0], "b": [0]}), 0))
     0.5
     """
@@ -109,7 +117,7 @@ def row_estimates(responses: Responses, bank: ItemBank, method: str) -> tuple[Fl
     theta, se = level_estimates(bank.betas, cases.forms, cases.raw_scores, method)
     return theta[cases.of_row], se[cases.of_row]
 
-# %% ../../nbs/model/persons.ipynb #ce5bfeac
+# %% ../../nbs/model/persons.ipynb #3e5bc172
 def separation_reliability(responses: Answers, bank: ItemBank, method: str = "wle") -> float:
     """One less the mean squared standard error over the variance of the person estimates.
 
@@ -119,6 +127,11 @@ def separation_reliability(responses: Answers, bank: ItemBank, method: str = "wl
     ----------
     responses, bank, method
         As for `person_estimates`.
+
+    Returns
+    -------
+    float
+        The share of the variance of these people's estimates that is not error.
 
     Examples
     --------

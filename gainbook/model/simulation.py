@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['simulate']
 
-# %% ../../nbs/model/simulation.ipynb #7c1bbfcc
+# %% ../../nbs/model/simulation.ipynb #11bb8b06
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from .symmetric import as_levels
 from ..support.arrays import Seed, as_generator, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/simulation.ipynb #a009cdfa
+# %% ../../nbs/model/simulation.ipynb #21e837cd
 def simulate(bank: ItemBank, theta: ArrayLike, *, rng: Seed = None) -> pd.DataFrame:
     """Draw answers from the partial credit model.
 
@@ -36,6 +36,10 @@ def simulate(bank: ItemBank, theta: ArrayLike, *, rng: Seed = None) -> pd.DataFr
 
     Examples
     --------
+    >>> phq9 = gb.calibrate(gb.nhanes_phq9()).bank
+    >>> levels = np.random.default_rng(1).normal(-1, 1.5, size=200)
+    >>> gb.simulate(phq9, levels, rng=2).shape
+    (200, 9)
     >>> gb.simulate(gb.ItemBank.from_thresholds({"a": [0], "b": [-1, 1]}), [-40, 40], rng=1)
        a  b
     0  0  0

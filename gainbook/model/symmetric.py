@@ -90,7 +90,7 @@ def log_gammas(betas: Floats, forms: Bools | None = None) -> Floats:
     result += log_d[items].sum(axis=1)[:, None] - tilt * np.arange(top + 1)
     return result
 
-# %% ../../nbs/model/symmetric.ipynb #fbd7de91
+# %% ../../nbs/model/symmetric.ipynb #c3aa7c81
 def form_log_gamma(form: ItemBank) -> Floats:
     """Log gamma of one whole form, as one row that runs to its declared maximum score."""
     log_gamma = log_gammas(form.betas)
@@ -117,6 +117,10 @@ def score_distribution(bank: ItemBank, theta: ArrayLike) -> Floats:
 
     Examples
     --------
+    >>> phq9 = gb.calibrate(gb.nhanes_phq9()).bank
+    >>> chances = gb.score_distribution(phq9, -1.0)
+    >>> print(chances[10:].sum().round(2))  # of a total of 10 or more
+    0.04
     >>> gb.score_distribution(gb.ItemBank.from_thresholds({"a": [0], "b": [0]}), 0).round(2)
     array([0.25, 0.5 , 0.25])
     """
