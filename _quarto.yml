@@ -46,6 +46,10 @@ website:
           - change/groups.ipynb
           - change/means.ipynb
           - change/reference.ipynb
+          - change/points.ipynb
+          - change/margin.ipynb
+          - change/paired.ipynb
+          - study/repetition.ipynb
       - section: 4. What are the item parameters?
         contents:
           - calibration/cml.ipynb
@@ -148,6 +152,7 @@ website:
               - study/occasions.ipynb
               - study/comparison.ipynb
               - study/arms.ipynb
+              - study/evidence.ipynb
               - study/verdicts.ipynb
               - study/extras.ipynb
               - study/notes.ipynb

@@ -233,8 +233,9 @@ def test_the_reference_is_the_peak_of_the_plain_mixture():
     expected = [
         min(1, 2 * p[d >= 0].sum(), 2 * p[d <= 0].sum()) for p, d in mixtures([ours.shift, ours.sd])
     ]
+    known = gb.RetestReference(ours.shift, ours.sd)
     np.testing.assert_allclose(
-        gb.change_test(r1, r2, pre, post, reference=ours).p_reference, expected, atol=1e-8
+        gb.change_test(r1, r2, pre, post, reference=known).p_reference, expected, atol=1e-8
     )
 
 

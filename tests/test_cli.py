@@ -44,7 +44,18 @@ def run(command, answers=ANSWERS):
 def test_verdicts_go_to_stdout_and_the_summary_to_stderr():
     result = run(f"{CHANGE} --lowest 1")
     table = pd.read_csv(io.StringIO(result.stdout), dtype={"id": str}, index_col="id")
-    assert list(table) == ["pre_score", "post_score", "eta", "low", "high", "p", "verdict"]
+    assert list(table) == [
+        "pre_score",
+        "post_score",
+        "eta",
+        "low",
+        "high",
+        "p",
+        "verdict",
+        "points",
+        "points_low",
+        "points_high",
+    ]
     assert table.verdict.to_dict() == {
         "007": "increased",
         "7": "no detectable change",
@@ -221,7 +232,9 @@ def test_the_cesd_trial_matches_an_independent_computation(shared, cesd):
         pd.read_csv("verdicts.csv"),
         pd.read_csv(shared / "reference" / "cesd_verdicts.csv"),
     )
-    pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, rtol=2e-5, atol=2e-6)
+    tests = ours.drop(columns=["points", "points_low", "points_high"])
+    pd.testing.assert_frame_equal(tests, theirs, check_dtype=False, rtol=2e-5, atol=2e-6)
+    assert (ours.points == ours.post_score - ours.pre_score).all()
     assert ours.verdict.value_counts().to_dict() == {
         "improved": 27,
         "worsened": 8,

@@ -63,7 +63,18 @@ def test_better_turns_the_verdict_and_not_the_estimate(better, first):
     )
     assert result.persons.verdict[0] == first != result.persons.verdict[1]
     assert result.persons.eta.tolist() == [np.inf, -np.inf]
-    assert list(result.persons) == ["pre_score", "post_score", "eta", "low", "high", "p", "verdict"]
+    assert list(result.persons) == [
+        "pre_score",
+        "post_score",
+        "eta",
+        "low",
+        "high",
+        "p",
+        "verdict",
+        "points",
+        "points_low",
+        "points_high",
+    ]
 
 
 @pytest.mark.parametrize("method", ["clopper-pearson", "randomized"])

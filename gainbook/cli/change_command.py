@@ -30,18 +30,20 @@ from .reading import ANSWER_OPTIONS, AnswerOptions, reading_findings
 from ..files.answers import read_arms
 from ..report.change_page import change_report
 from ..study.assess import assess_change, assess_waves
+from ..study.notes import NO_BANK
 from ..study.occasions import FORMS
 from ..support.cells import as_number
 from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #5e3c3bc7
+# %% ../../nbs/cli/change_command.ipynb #3ac35db7
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
     if len(numbers := [as_number(part) for part in text.split(",")]) != 2:
         raise click.BadParameter("give the word control, or two numbers: SHIFT,SD.")
-    return RetestReference(*numbers)
+    shift, sd = numbers
+    return RetestReference(shift, sd)
 
 
 def _arms_in_file(answer_options: AnswerOptions, arm: str | None, arm_file: Path | None) -> Any:
@@ -96,8 +98,11 @@ def _occasions(answer_options: AnswerOptions, pre: str | None, post: list[str]) 
 @click.option(
     "--reference", callback=_reference, help="Judge against untreated people: control, or SHIFT,SD."
 )
+@click.option("--paired", is_flag=True, help="Compare each item's two answers, not the totals.")
+@click.option("--margin", type=float, help="The minimal important change, in logits.")
+@click.option("--margin-points", type=float, help="The same in points, which is approximate.")
 @click.option("--adjust", type=click.Choice(list(ADJUSTMENTS)), help="Correct for many people.")
-@click.option("--include", help="Any of fuzzy, room, classical and common.", **LIST)
+@click.option("--include", help="Any of fuzzy, room, classical, common and repeats.", **LIST)
 @click.option("--reliability", type=float, help="For the reliable change index.")
 @click.option("--cutoff", type=float, help="Clinical cut-off, on the total counted from 0.")
 @RULE_OPTIONS
@@ -143,6 +148,8 @@ def change_command(
         result = assess(
             answers, bank=given_bank, arms=arms, rng=seed, trust=answer_options.trust, **keywords
         )
+        if save_bank and NO_BANK in result.findings:
+            raise InputError("These answers allow no calibration. Leave out --save-bank.")
         findings = [*reading_findings(answers, pairing=True), *result.findings]
         result = replace(result, findings=findings_in_flags(findings))
 

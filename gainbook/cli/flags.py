@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/flags.ipynb #a6b83e7c
+# %% ../../nbs/cli/flags.ipynb #637cb7ad
 KEYWORD = re.compile(r"`(\w+)=([^`]*)`|`bank\.renamed`|`answers\.by_position\(\)`")
 _SPELLED_OTHERWISE = {
     "`trust=['lowest']`": "--lowest 0",
@@ -22,6 +22,7 @@ _SPELLED_OTHERWISE = {
     "`trust=['direction']`": "--trust-direction",
     "`trust=['bank']`": "--trust-bank",
     "`answers.by_position()`": "--by-position",
+    "`paired=True`": "--paired",
     "`arms=`": "--arm",
     "`groups=`": "--group",
     "`occasions=`": "--pre and --post, or --occasions",

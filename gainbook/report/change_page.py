@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..calibration.checks import Check, model_checks
+from ..change.inference import POINT_COLUMNS
 from ..model.groupings import by_occasion
 from gainbook.report.changes import (
     change_reach,
@@ -22,6 +23,7 @@ from gainbook.report.changes import (
     plot_means,
 )
 from .pages import INFINITIES, Report, picture, render
+from ..study.notes import NO_BANK
 from ..study.occasions import Study
 from ..study.results import Assessment, Waves
 from ..study.verdicts import Verdict
@@ -30,7 +32,7 @@ from ..support.display import formatted
 from ..support.errors import person_name
 from ..support.findings import as_notes
 
-# %% ../../nbs/report/change_page.ipynb #57344133
+# %% ../../nbs/report/change_page.ipynb #0cfdcefd
 _HEADINGS = {
     "pre_score": "before",
     "post_score": "after",
@@ -38,15 +40,18 @@ _HEADINGS = {
     "low": "from",
     "high": "to",
 }
-_P_COLUMNS = ["p", "p_reference", "p_adjusted"]
-_SIGNS = ("▲", "▼", "●", "×", "?")  # one for each Verdict
+_P_COLUMNS = ["p", "p_reference", "p_margin", "p_adjusted"]
+_SIGNS = ("▲", "▼", "●", "×", "■", "?")  # one for each Verdict
 _CHECKED_ROWS = 4000
 
 
 def _people(result: Assessment) -> dict[str, Any]:
     """The table of people: each different result once, and each person's number among them."""
     persons = result.persons
-    table = persons[[name for name in [*_HEADINGS, *_P_COLUMNS, "u", "arm"] if name in persons]]
+    shown = [*_HEADINGS, *_P_COLUMNS, *POINT_COLUMNS, "u", "arm"]
+    table = persons[[name for name in shown if name in persons]].round(
+        dict.fromkeys(POINT_COLUMNS, 2)
+    )
     changes = ["eta", "low", "high"]
     as_shown = table.round(dict.fromkeys(changes, 2) | dict.fromkeys([*_P_COLUMNS, "u"], 4))
     examples, which = distinct(result.kinds, *(pd.factorize(x)[0] for _, x in as_shown.items()))
@@ -54,9 +59,9 @@ def _people(result: Assessment) -> dict[str, Any]:
     cells = formatted(table, p_columns=_P_COLUMNS).replace(dict.fromkeys(changes, INFINITIES))
     reach = change_reach(persons)
     percent_along_bar = (table[changes].clip(-reach, reach) / reach * 50 + 50).round()
-    words = result.question.words
+    words = dict(enumerate(result.question.words))
     if (result.kinds == Verdict.NONE).any():
-        words.append("no verdict")
+        words[Verdict.NONE] = "no verdict"
     return {
         "headings": [_HEADINGS.get(name, name.replace("_", " ")) for name in table.columns],
         "ids": list(map(person_name, persons.index.tolist())),
@@ -64,7 +69,7 @@ def _people(result: Assessment) -> dict[str, Any]:
         "cells": cells.astype(str).to_numpy().tolist(),
         "kinds": result.kinds[examples].tolist(),
         "places": percent_along_bar.fillna(-1).to_numpy(int).tolist(),
-        "words": [f"{sign} {word}" for sign, word in zip(_SIGNS, words, strict=False)],
+        "words": {int(kind): f"{_SIGNS[kind]} {word}" for kind, word in words.items()},
         "reach": f"{reach:g}",
     }
 
@@ -123,12 +128,15 @@ def change_report(result: Assessment | Waves, *, title: str = "Who changed?") ->
     if has_means and (len(comparisons) > 1 or len(first.pairs_by_arm) > 1):
         means_picture = picture(partial(plot_means, result), 3.4)
     basis, checks = _checks(first.study)
+    if checks and "repeats" not in first.extras:  # in which case it is among the notes
+        checks.append(first.repetition)
     return render(
         "change",
         title=title,
         sections=sections,
         question=first.question,
         study=first.study,
+        has_bank=NO_BANK.code not in [finding.code for finding in result.findings],
         has_means=has_means,
         means=means_picture,
         notes=list(result.notes),

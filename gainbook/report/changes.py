@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['MARKS', 'plot_change', 'plot_intervals', 'change_reach', 'plot_means', 'comparisons_of']
 
-# %% ../../nbs/report/changes.ipynb #7c035198
+# %% ../../nbs/report/changes.ipynb #a9b9b91b
 # One for each Verdict that is drawn.
-MARKS = [("^", "#0b5394"), ("v", "#b45309"), ("o", "#6b7280"), ("x", "#111827")]
+MARKS = [("^", "#0b5394"), ("v", "#b45309"), ("o", "#6b7280"), ("x", "#111827"), ("s", "#166534")]
 _MOST_SCORES = 130  # along each side of the map
 
 
@@ -69,7 +69,7 @@ def _draw_people(ax: Axes, people: pd.DataFrame, words: list[str]) -> None:
     # Areas are in points squared. The largest mark must fit between its neighbours.
     largest = min(160, (300 / max(points["x"].nunique(), points["y"].nunique())) ** 2)
     area_a_person = min(largest / points["count"].max(), 24)
-    for kind, (word, (marker, colour)) in enumerate(zip(words, MARKS, strict=True)):
+    for kind, (word, (marker, colour)) in enumerate(zip(words, MARKS, strict=False)):
         own = points[points["kind"] == kind]
         if own.empty:
             continue
@@ -86,6 +86,7 @@ def plot_change(result: Assessment, ax: Axes | None = None) -> Axes:
     """Draw each person's two scores, over the regions where a change is significant.
 
     The regions are those before any adjustment, and for the randomized method those of mid-p.
+    None are drawn for the paired test, or with a margin.
 
     Parameters
     ----------
@@ -109,7 +110,8 @@ def plot_change(result: Assessment, ax: Axes | None = None) -> Axes:
     usual = int(np.bincount(forms, assessed).argmax())
     drawn = assessed & (forms == usual)
     if 2 * drawn.sum() > assessed.sum():
-        _shade_regions(ax, pairs, examples[usual], result.question)
+        if not (result.question.paired or result.question.has_margin):
+            _shade_regions(ax, pairs, examples[usual], result.question)
         x, y = (side.values.astype(float) for side in (pairs.pre, pairs.post))
         ax.set(xlabel="pretest score", ylabel="posttest score")
         for axis in (ax.xaxis, ax.yaxis):
@@ -133,7 +135,7 @@ def plot_change(result: Assessment, ax: Axes | None = None) -> Axes:
         ax.set_title(f"Not drawn: {listing(reasons)}", size=9)
     return ax
 
-# %% ../../nbs/report/changes.ipynb #824d0202
+# %% ../../nbs/report/changes.ipynb #aa3ef173
 def plot_intervals(result: Assessment, ax: Axes | None = None) -> Axes:
     """Draw each person's estimated change with its interval.
 
@@ -153,7 +155,10 @@ def plot_intervals(result: Assessment, ax: Axes | None = None) -> Axes:
     order = np.lexsort((high, low, eta))[: np.count_nonzero(~np.isnan(eta))]
     shown = evenly_spaced(order, 150)
     reach = change_reach(result.persons)
-    for kind in (Verdict.FORWARD, Verdict.BACKWARD, Verdict.UNDETECTED):
+    kinds = [Verdict.FORWARD, Verdict.BACKWARD, Verdict.UNDETECTED]
+    if result.question.has_margin:
+        kinds.append(Verdict.WITHIN_MARGIN)
+    for kind in kinds:
         marker, colour = MARKS[kind]
         x = np.flatnonzero(result.kinds[shown] == kind)
         middle, bottom, top = (np.clip(y[shown[x]], -reach, reach) for y in (eta, low, high))

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..change.inference import Rule
+from ..change.inference import POINT_COLUMNS, Rule
 from ..change.planning import detectable_change
 from ..change.power import power_of, rejection_grid
 from ..change.tables import SignificanceTable, possible_pairs, significance_table
@@ -26,7 +26,7 @@ from ..study.verdicts import Question, Verdicts, verdicts
 from ..support.arrays import Floats, Seed
 from ..support.display import formatted
 
-# %% ../../nbs/report/table_page.ipynb #e71c7f57
+# %% ../../nbs/report/table_page.ipynb #01b58c42
 def all_pairs(
     table: SignificanceTable, pre: ItemBank, post: ItemBank, question: Question
 ) -> Verdicts:
@@ -36,9 +36,10 @@ def all_pairs(
     u = None if table.u is None else table.u.to_numpy()[cells]
     tests, kinds = verdicts(pairs, question, u)
     scores = pd.DataFrame({"pre_score": pairs.pre.values, "post_score": pairs.post.values})
-    listed = scores.join(tests.drop(columns="verdict"))
+    listed = scores.join(tests.drop(columns=["verdict", *POINT_COLUMNS]))
     symbols = table.symbols.to_numpy()[cells]
-    return Verdicts(listed.assign(symbol=symbols, verdict=tests["verdict"]), kinds)
+    listed = listed.assign(symbol=symbols).join(tests[["verdict", *POINT_COLUMNS]])
+    return Verdicts(listed, kinds)
 
 
 def power_table(
@@ -67,6 +68,7 @@ def _changes_for_power(question: Question, eta: Sequence[float]) -> list[float]:
 def _lookup_cells(pairs: Verdicts, shape: tuple[int, int]) -> list[list[str]]:
     """Pretest by posttest score: the kind of verdict and the figures, joined by bars."""
     figures = formatted(pairs.table[["eta", "low", "high", "p"]], p_columns=["p"])
+    figures = figures.join(formatted(pairs.table[POINT_COLUMNS], 1))
     columns = [pairs.kinds.astype(str).tolist(), *figures.replace(INFINITIES).to_numpy().T.tolist()]
     cells = np.full(shape, "", object)
     places = pairs.table["pre_score"], pairs.table["post_score"]

@@ -25,13 +25,13 @@ from gainbook.model.responses import (
 from ..model.screening import trusted_codes
 from .arms import arms_by_person
 from .comparison import Options, compare_occasions
-from .notes import NO_DIRECTION
+from .notes import NO_BANK, NO_DIRECTION
 from .occasions import Study, prepare_study
 from .results import Assessment, Waves
 from ..support.arrays import Seed, as_generator, as_list
 from ..support.errors import InputError, check_choice, counted, located
 
-# %% ../../nbs/study/assess.ipynb #1d611c4d
+# %% ../../nbs/study/assess.ipynb #64a0e523
 def _stacked(tables: Mapping[Any, Answers], better: str | None) -> Responses:
     """Each occasion's table, as one set of responses."""
     occasions = each_occasion(tables)
@@ -59,6 +59,30 @@ def _noting_direction(study: Study, options: Options) -> Study:
     return replace(study, findings=(NO_DIRECTION, *study.findings))
 
 
+def _prepared(
+    responses: Responses,
+    bank: ItemBank | None,
+    options: Options,
+    forms: str | None,
+    trust: Iterable[str],
+    split: Iterable[Hashable],
+) -> Study:
+    """The screened study. The sign test goes ahead even if no bank can be had."""
+    trusted = trusted_codes(trust)
+    split = as_list(split)
+    try:
+        study = prepare_study(responses, bank, forms, trusted, split)
+    except InputError:
+        is_sign_test = options.paired and responses.scores.max(initial=0) <= 1
+        if bank is not None or split or not is_sign_test:
+            raise
+        # The answers are screened again, so that a fault in them is still refused.
+        alike = ItemBank.from_thresholds({item: [0] for item in responses.items})
+        study = prepare_study(responses, alike, forms, {*trusted, "bank"})
+        study = replace(study, findings=(*study.findings, NO_BANK))
+    return _noting_direction(study, options)
+
+
 def assess_change(
     pre_responses: Answers,
     post_responses: Answers | ItemBank | None = None,
@@ -70,6 +94,9 @@ def assess_change(
     alpha: float = 0.05,
     u: ArrayLike | None = None,
     rng: Seed = None,
+    paired: bool = False,
+    margin: float | None = None,
+    margin_points: float | None = None,
     adjust: str | None = None,
     reference: RetestReference | str | None = None,
     arms: str | ArrayLike | None = None,
@@ -97,6 +124,16 @@ def assess_change(
     method, alternative, alpha, u, rng
         As for `change_test`. They refer to posttest minus pretest, whatever `better` is.
         A Series of `u` is matched on its index.
+    paired : bool
+        Condition on each item's two answers. It finds more changes if people repeat their
+        answers, which the result's `repetition` measures. Right-or-wrong items need no bank.
+        Its `eta` is on a longer scale than the bank's.
+    margin : float, optional
+        The minimal important change, in logits. The verdicts then follow `p_margin`, and say
+        whether the interval lies beyond the margin or within it. Not with `paired` or `reference`.
+    margin_points : float, optional
+        The same in points. It is converted at each person's estimated baseline, to `margin_low`
+        and `margin_high`, and so is approximate.
     adjust : {"holm", "benjamini-hochberg"}, optional
         Correct for the number of people. The verdicts then follow `p_adjusted`.
     reference : RetestReference or "control", optional
@@ -107,8 +144,8 @@ def assess_change(
         of `pre_responses`.
     control : label, optional
         The arm with which the others are compared. By default, the first in sorted order.
-    include : list of {"fuzzy", "room", "classical", "common"}
-        Further columns; or, for "common", the common change in the summary.
+    include : list of {"fuzzy", "room", "classical", "common", "repeats"}
+        Further columns; or in the summary, the common change and the check on repeated answers.
     reliability, cutoff : float, optional
         For the reliable change index, as in `classical_change`. Either includes "classical".
     forms : {"fixed", "adaptive"}, optional
@@ -161,10 +198,13 @@ def assess_change(
         include=include,
         reliability=reliability,
         cutoff=cutoff,
+        paired=paired,
+        margin=margin,
+        margin_points=margin_points,
     )
     options = _completed(options, responses)
-    study = prepare_study(responses, bank, forms, trusted_codes(trust), as_list(split))
-    return compare_occasions(_noting_direction(study, options), 0, 1, options)
+    study = _prepared(responses, bank, options, forms, trust, split)
+    return compare_occasions(study, 0, 1, options)
 
 
 def assess_waves(
@@ -210,8 +250,7 @@ def assess_waves(
         raise InputError("Give two or more waves by name, as in {'intake': first, 'end': second}.")
 
     settled = _completed(Options(**options), responses)
-    study = prepare_study(responses, bank, forms, trusted_codes(trust), as_list(split))
-    study = _noting_direction(study, settled)
+    study = _prepared(responses, bank, settled, forms, trust, split)
     comparisons = {}
     for later in range(1, len(names)):
         earlier = 0 if against == "baseline" else later - 1

@@ -6,7 +6,7 @@
 __all__ = ['Options', 'compare_occasions']
 
 # %% ../../nbs/study/comparison.ipynb #8df281f8
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,12 +15,12 @@ import pandas as pd
 
 from ..change.conditional import ScorePairs
 from ..change.inference import Rule
-from ..change.planning import has_room
 from ..change.power import fuzzy_p_values
 from ..change.reference import RetestReference, fit_reference
-from ..model.groupings import values_for
+from ..model.groupings import Groups, values_for
 from ..model.responses import Responses, occasion_title
 from .arms import arms_of
+from .evidence import Evidence, gather_evidence
 from .extras import EXTRAS, classical_columns, room_columns
 from gainbook.study.notes import (
     other_items_findings,
@@ -29,13 +29,14 @@ from gainbook.study.notes import (
     unpaired_findings,
 )
 from .occasions import Study
+from .repetition import repetition_check
 from .results import Assessment
 from .verdicts import Question, Verdict, verdicts
 from ..support.arrays import Bools, Floats, Ints, Seed, as_list, as_slice
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import Finding
 
-# %% ../../nbs/study/comparison.ipynb #fedfb569
+# %% ../../nbs/study/comparison.ipynb #22958ea8
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Options:
     """The keywords of `assess_change` that concern one comparison."""
@@ -53,6 +54,9 @@ class Options:
     include: Iterable[str] = ()
     reliability: float | None = None
     cutoff: float | None = None
+    paired: bool = False
+    margin: float | None = None
+    margin_points: float | None = None
 
     def check(self) -> None:
         """Refuse a bad option before any work starts."""
@@ -64,12 +68,29 @@ class Options:
     def question(self) -> Question:
         """What the verdicts answer, before any reference is estimated."""
         rule = Rule(self.method, self.alternative, self.alpha)
-        if self.reference is None or isinstance(self.reference, RetestReference):
-            return Question(rule, self.better, self.adjust, self.reference)
+        question = Question(
+            rule,
+            self.better,
+            self.adjust,
+            paired=self.paired,
+            margin=self.margin,
+            margin_points=self.margin_points,
+        )
+        if self.reference is None:
+            return question
+        if question.has_margin:
+            raise InputError("A margin and `reference=` ask different questions. Give one of them.")
+        if isinstance(self.reference, RetestReference):
+            if self.paired:
+                raise InputError(
+                    "This reference is in the bank's logits, and `paired=True` has another scale. "
+                    "Leave one of them out, or use a control arm with `reference='control'`."
+                )
+            return replace(question, reference=self.reference)
         check_choice("reference, if not a RetestReference(shift, sd),", self.reference, ["control"])
         if self.control is None:
             raise InputError("To use the control arm as the reference, name it with `control=`.")
-        return Question(rule, self.better, self.adjust)
+        return question
 
     def extras(self) -> set[str]:
         """The names of the further columns and tables."""
@@ -115,7 +136,7 @@ def _pair_people(responses: Responses, earlier: int, later: int) -> _Pairing:
     rows = pre_rows[paired], partners[paired]
     return _Pairing(ids(rows[0]), rows, (ids(pre_rows[~paired]), ids(only_post)))
 
-# %% ../../nbs/study/comparison.ipynb #48d86dfc
+# %% ../../nbs/study/comparison.ipynb #e27bb787
 def _draws(people: pd.Index, options: Options, rule: Rule) -> Floats | None:
     u = values_for(people, options.u) if isinstance(options.u, pd.Series) else options.u
     return rule.draws(len(people), u, options.rng)
@@ -128,20 +149,25 @@ def _blanked(columns: pd.DataFrame, withheld: Bools) -> pd.DataFrame:
 
 
 def _further_columns(
-    study: Study, pairing: _Pairing, pairs: ScorePairs, question: Question, options: Options
+    study: Study, pairing: _Pairing, evidence: Evidence, question: Question, options: Options
 ) -> tuple[list[pd.DataFrame], list[Finding]]:
     extras = options.extras()
     tables, findings = [], []
+    if question.margin_points is not None and evidence.margins is not None:
+        fall, rise = evidence.margins
+        tables.append(pd.DataFrame({"margin_low": fall, "margin_high": rise}))
     if "room" in extras:
-        tables.append(room_columns(pairs, question))
+        tables.append(room_columns(evidence, question))
     if "fuzzy" in extras:
-        tables.append(fuzzy_p_values(pairs, options.alternative, options.alpha))
+        tables.append(fuzzy_p_values(evidence.pairs, options.alternative, options.alpha))
     if "classical" in extras:
         indices, on_the_indices = classical_columns(
             study, pairing.rows, question, options.reliability, options.cutoff
         )
         tables.append(indices)
         findings.append(on_the_indices)
+    if "repeats" in extras:
+        findings.append(repetition_check(study, pairing.rows, question.paired))
     return tables, findings
 
 
@@ -154,12 +180,12 @@ def _is_assessed(study: Study, pairing: _Pairing) -> Bools:
 
 
 def _findings_on_people(
-    study: Study, pairing: _Pairing, pairs: ScorePairs, kinds: Ints, question: Question
+    study: Study, pairing: _Pairing, evidence: Evidence, kinds: Ints, question: Question
 ) -> list[Finding]:
     is_assessed = _is_assessed(study, pairing)
     findings = unpaired_findings(*pairing.unpaired)
     if question.better is not None:
-        room = has_room(pairs, question.rule, question.forward_is_up, question.reference)
+        room = evidence.has_room(question, question.forward_is_up)
         # Room is judged without a random draw, and a lucky draw can show improvement all the same.
         room = room | (kinds == Verdict.FORWARD)
         findings += room_findings(question, pairing.people[is_assessed & ~room])
@@ -171,13 +197,14 @@ def _findings_on_people(
 
 
 def _question_and_reference(
-    options: Options, pairs_by_arm: Mapping[str, ScorePairs]
+    options: Options, pairs: ScorePairs, arms: Groups, is_assessed: Bools
 ) -> tuple[Question, list[Finding]]:
     """The question, with its reference estimated from the control arm if that was asked for."""
     question = options.question()
     if options.reference != "control":
         return question, []
-    control, controls = next(iter(pairs_by_arm.items()))  # the control arm comes first
+    control = str(arms.names[0])  # the control arm comes first
+    controls = pairs.take(np.flatnonzero(is_assessed & (arms.of_row == 0)))
     with located(f"The control arm {control}"):
         question = replace(question, reference=fit_reference(controls))
     return question, [reference_finding(len(controls), control)]
@@ -195,19 +222,24 @@ def compare_occasions(study: Study, earlier: int, later: int, options: Options) 
         str(name): pairs.take(np.flatnonzero(is_assessed & members))
         for name, members in zip(arms.names, arms.members(), strict=True)
     }
-    question, on_reference = _question_and_reference(options, pairs_by_arm)
-    result = verdicts(pairs, question, _draws(pairing.people, options, question.rule))
-    further, on_further = _further_columns(study, pairing, pairs, question, options)
+    evidence = gather_evidence(study, pairing.rows, pairs, options.question())
+    question, on_reference = _question_and_reference(options, evidence.pairs, arms, is_assessed)
+    u = _draws(pairing.people, options, question.rule)
+    result = verdicts(evidence.pairs, question, u, evidence.margins)
+    further, on_further = _further_columns(study, pairing, evidence, question, options)
 
     withheld = study.ruled_out[pre_rows] | study.ruled_out[post_rows]
     scores = {"pre_score": study.raw_scores[pre_rows], "post_score": study.raw_scores[post_rows]}
-    columns = [pd.DataFrame(scores), _blanked(result.table, withheld)]
+    tests = result.table
+    if not is_assessed.all():  # a missed occasion is not a change of 0 points
+        tests = tests.assign(points=tests["points"].where(is_assessed))
+    columns = [pd.DataFrame(scores), _blanked(tests, withheld)]
     if options.arms is not None:
         columns.append(pd.DataFrame({"arm": arms.names.take(arms.of_row)}))
     columns += [_blanked(table, withheld) for table in further]
 
-    on_people = _findings_on_people(study, pairing, pairs, result.kinds, question)
-    own_findings = (*on_people, *on_reference, *on_further)
+    on_people = _findings_on_people(study, pairing, evidence, result.kinds, question)
+    own_findings = (*on_people, *evidence.findings, *on_reference, *on_further)
     return Assessment(
         persons=pd.concat(columns, axis=1).set_axis(pairing.people),
         unpaired=pairing.unpaired,

@@ -10,28 +10,24 @@ import numpy as np
 import pandas as pd
 
 from ..change.classical import check_cutoff, reliable_change, z_test
-from ..change.conditional import ScorePairs
-from ..change.planning import has_room
 from ..model.persons import row_estimates
+from .evidence import Evidence
 from .occasions import Study
 from .verdicts import Question
 from ..support.arrays import Ints
 from ..support.errors import InputError
 from ..support.findings import Finding
 
-# %% ../../nbs/study/extras.ipynb #ad114824
-EXTRAS = ("fuzzy", "room", "classical", "common")
+# %% ../../nbs/study/extras.ipynb #f18903c8
+EXTRAS = ("fuzzy", "room", "classical", "common", "repeats")
 
 
-def room_columns(pairs: ScorePairs, question: Question) -> pd.DataFrame:
+def room_columns(evidence: Evidence, question: Question) -> pd.DataFrame:
     """Whether the end of the scale would have been a significant posttest score."""
     upward = {"can_increase": True, "can_decrease": False}
     if question.better is not None:
         upward = {"can_improve": question.forward_is_up}
-    rule = question.rule
-    return pd.DataFrame(
-        {x: has_room(pairs, rule, up, question.reference) for x, up in upward.items()}
-    )
+    return pd.DataFrame({name: evidence.has_room(question, up) for name, up in upward.items()})
 
 
 def cronbach(scores: Ints) -> float:

@@ -15,24 +15,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..calibration.checks import Check
 from ..calibration.result import Calibration
 from ..change.conditional import ScorePairs
 from ..change.groups import common_change, common_difference
-from ..change.inference import Rule
+from ..change.inference import POINT_COLUMNS, Rule
 from ..change.means import mean_change
 from ..change.reference import RetestReference
 from ..model.bank import ItemBank
 from .extras import agreement_table
 from .occasions import Study
+from .repetition import repetition_check
 from .verdicts import Question, Verdict
 from ..support.arrays import Bools, Ints
 from ..support.display import Part, Parts, Shown, formatted
-from ..support.errors import InputError, counted
+from ..support.errors import InputError, counted, listing
 from ..support.findings import Finding, as_notes
 
-# %% ../../nbs/study/results.ipynb #40addec4
+# %% ../../nbs/study/results.ipynb #50fe9623
 _TEST_COLUMNS = ["eta", "low", "high", "p"]
 _FEWEST_FOR_A_MEAN = 10
+_MOST_LISTED = 9  # people in a summary; a larger group is summed up by its counts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,8 +46,9 @@ class Assessment(Shown):
     ----------
     persons : DataFrame
         One row for each person with a row on both occasions: `pre_score`, `post_score`,
-        `eta`, `low`, `high`, `p`, `verdict`, and the columns that options add. They are
-        blank for someone with an answer that the bank's calibration never saw.
+        `eta`, `low`, `high`, `p`, `verdict`; the change and its interval on the scale of the
+        scores, as `points`, `points_low` and `points_high`; and the columns that options add.
+        They are blank for someone with an answer that the bank's calibration never saw.
     bank : ItemBank
         The items on which the scores and tests rest.
     calibration : Calibration or None
@@ -115,6 +119,11 @@ class Assessment(Shown):
         if "classical" not in self.extras:
             raise InputError("To compare with the usual indices, pass `include=['classical']`.")
         return agreement_table(self.persons, self.question)
+
+    @cached_property
+    def repetition(self) -> Check:
+        """How much people repeat their answers. Its code is "repeats" if pairing serves better."""
+        return repetition_check(self.study, self.rows, self.question.paired)
 
     def _by_arm(
         self,
@@ -188,7 +197,12 @@ class Assessment(Shown):
         kinds = self.kinds[self.is_assessed]
         uninformative = int(np.sum(kinds == Verdict.NO_INFORMATION))
         sentences = [self.question.caveats(len(kinds) - uninformative)]
-        if uninformative:
+        if uninformative and self.question.paired:
+            sentences.append(
+                "'No information' means that each item answered twice was at its lowest both "
+                "times, or at its highest."
+            )
+        elif uninformative:
             sentences.append("'No information' means the floor twice, or the ceiling twice.")
         if blank := int(np.sum(self.kinds[~self.is_assessed] == Verdict.NO_INFORMATION)):
             sentences.append(
@@ -221,6 +235,21 @@ class Assessment(Shown):
             parts += ["The usual indices, against the verdicts:", self.agreement]
         return parts
 
+    def _points_parts(self) -> Parts:
+        """Each person's change in points; or in a larger group, the typical one of each verdict."""
+        assessed = self.persons[self.is_assessed]
+        if assessed.empty:
+            return []
+        if len(assessed) > _MOST_LISTED:
+            medians = assessed.groupby("verdict")["points"].median()
+            moved = [word for word in self.question.words[:2] if word in medians]
+            typical = listing(f"{medians[word]:+.1f} ({word})" for word in moved)
+            return [f"The median change in points is {typical}."] if moved else []
+        level = 100 - 100 * self.question.rule.alpha
+        table = formatted(assessed[[*POINT_COLUMNS, "verdict"]], 1)
+        table = table.set_axis(["change", "from", "to", "verdict"], axis=1)
+        return [f"Change in points, with its {level:g}% interval:", table]
+
     def result_parts(self) -> Parts:
         people = counted(int(self.is_assessed.sum()), "person", "people")
         items = counted(self.study.item_count, "item")
@@ -229,6 +258,7 @@ class Assessment(Shown):
             f"{people} assessed on {items}{direction}.",
             "\n".join(f"{count:>9,} {word}" for word, count in self.assessed_counts.items()),
             f"{self.question.asked} {self.caveats}",
+            *self._points_parts(),
             *self.group_parts(),
         ]
 

@@ -15,13 +15,14 @@ import pandas as pd
 
 from ..change.conditional import ScorePairs
 from ..change.inference import Rule, infer
+from ..change.margin import ChangeMargins, check_margin, margin_p
 from ..change.reference import RetestReference, reference_p
 from ..model.scoring import DIRECTIONS
 from ..support.arrays import Floats, Ints
-from ..support.errors import check_choice
+from ..support.errors import InputError, check_choice
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/study/verdicts.ipynb #d3c3bcd6
+# %% ../../nbs/study/verdicts.ipynb #03b76f64
 class Verdict(IntEnum):
     """The kinds of verdict, in the order in which they are listed."""
 
@@ -29,7 +30,8 @@ class Verdict(IntEnum):
     BACKWARD = 1
     UNDETECTED = 2
     NO_INFORMATION = 3
-    NONE = 4  # for an answer that the bank rules out
+    WITHIN_MARGIN = 4  # only if there is a margin
+    NONE = 5  # for an answer that the bank rules out
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,27 @@ class Question:
     better: str | None = None
     adjust: str | None = None
     reference: RetestReference | None = None
+    paired: bool = False
+    margin: float | None = None
+    margin_points: float | None = None
 
     def __post_init__(self) -> None:
         if self.better is not None:
             check_choice("better", self.better, DIRECTIONS)
         if self.adjust is not None:
             check_choice("adjust", self.adjust, ADJUSTMENTS)
+        if not isinstance(self.paired, bool | np.bool_):
+            raise InputError(f"paired must be True or False, not {self.paired!r}.")
+        check_margin(self.margin, self.margin_points)
+        if self.paired and self.has_margin:
+            raise InputError(
+                "A margin does not go with `paired=True`, whose change is on another scale than "
+                "the bank's. Leave one of them out."
+            )
+
+    @property
+    def has_margin(self) -> bool:
+        return self.margin is not None or self.margin_points is not None
 
     @property
     def forward_is_up(self) -> bool:
@@ -53,15 +70,17 @@ class Question:
 
     @property
     def words(self) -> list[str]:
-        """The word for each Verdict, but the last."""
+        """The word for each Verdict that this question can have, but for NONE."""
+        moved = ["improved", "worsened"] if self.better else ["increased", "decreased"]
+        if self.has_margin:
+            beyond = [f"{word} beyond margin" for word in moved]
+            return [*beyond, "undecided", "no information", "within margin"]
         if self.reference and self.better:
             words = ["better than reference", "worse than reference", "within reference"]
         elif self.reference:
             words = ["above reference", "below reference", "within reference"]
-        elif self.better:
-            words = ["improved", "worsened", "no detectable change"]
         else:
-            words = ["increased", "decreased", "no detectable change"]
+            words = [*moved, "no detectable change"]
         return [*words, "no information"]
 
     @property
@@ -72,14 +91,25 @@ class Question:
         return f"{self.better.capitalize()} scores are better."
 
     @property
+    def _margin_in_words(self) -> str:
+        if self.margin_points is not None:
+            return f"a {self.margin_points:g}-point margin, approximately"
+        return f"a {self.margin:g}-logit margin"
+
+    @property
     def asked(self) -> str:
         """The question in plain words."""
         level = f"{100 * self.rule.alpha:g}% level"
-        if self.reference is None:
+        test = f"paired {self.rule}" if self.paired else str(self.rule)
+        if self.has_margin:
+            ways = {"two-sided": "moved", "greater": "rose", "less": "fell"}
+            asked = f"{ways[self.rule.alternative]} by more than {self._margin_in_words}"
+            if self.rule.alternative == "two-sided":
+                asked += ", or by less"
+            asked += f" ({test}, {level})"
+        elif self.reference is None:
             ways = {"two-sided": "moved at all", "greater": "rose", "less": "fell"}
-            asked = (
-                f"{ways[self.rule.alternative]}, beyond measurement error ({self.rule}, {level})"
-            )
+            asked = f"{ways[self.rule.alternative]}, beyond measurement error ({test}, {level})"
         else:
             ways = {
                 "two-sided": "changed unlike",
@@ -105,7 +135,7 @@ class Question:
             "benjamini-hochberg": f"With Benjamini and Hochberg's adjustment, up to {level} of "
             "those flagged are expected to be false alarms.",
         }[self.adjust]
-        if self.reference:
+        if self.reference or self.has_margin:
             return f"{chance} A verdict does not say whether the level moved at all: p does."
         return (
             f"{chance} 'No detectable change' does not show that nothing changed: see the interval."
@@ -114,30 +144,38 @@ class Question:
 
 class Verdicts(NamedTuple):
     table: pd.DataFrame
-    """`eta`, `low`, `high`, `p`, any p-values that replace it, `verdict`, and `u` if drawn."""
+    """`eta`, `low`, `high`, `p`, any p-values that replace it, `verdict`, any `u`, the points."""
     kinds: Ints
     """Each row's Verdict."""
 
 
-def verdicts(pairs: ScorePairs, question: Question, u: Floats | None) -> Verdicts:
-    """Test each pair of scores, and name the result."""
+def verdicts(
+    pairs: ScorePairs, question: Question, u: Floats | None, margins: ChangeMargins | None = None
+) -> Verdicts:
+    """Test each pair of scores, and name the result. A question with a margin needs `margins`."""
     rule = question.rule
-    table = infer(pairs, rule, u)
+    table = infer(pairs, rule, u, points=True)
     has_information = table["eta"].notna().to_numpy()
     deciding_p = table["p"].to_numpy()
     # This is read only where p <= alpha. There the interval lies wholly on one side of 0.
     upward = table["low"].to_numpy() > 0
+    is_within = np.zeros(len(table), bool)
     added: dict[str, Any] = {}
     if question.reference is not None:
         deciding_p, upward = reference_p(pairs, question.reference, rule.alternative)
         added["p_reference"] = deciding_p
+    if margins is not None:
+        deciding_p, claim = margin_p(pairs, margins, rule, u)
+        upward = claim > 0
+        is_within = claim == 0
+        added["p_margin"] = deciding_p
     if question.adjust:
         deciding_p = deciding_p.copy()
         deciding_p[has_information] = ADJUSTMENTS[question.adjust](deciding_p[has_information])
         added["p_adjusted"] = deciding_p
     kinds = np.select(
-        [~has_information, deciding_p > rule.alpha, upward == question.forward_is_up],
-        [Verdict.NO_INFORMATION, Verdict.UNDETECTED, Verdict.FORWARD],
+        [~has_information, deciding_p > rule.alpha, is_within, upward == question.forward_is_up],
+        [Verdict.NO_INFORMATION, Verdict.UNDETECTED, Verdict.WITHIN_MARGIN, Verdict.FORWARD],
         Verdict.BACKWARD,
     )
     added["verdict"] = pd.Index(question.words).take(kinds)

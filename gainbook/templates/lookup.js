@@ -7,10 +7,11 @@ function lookUp() {
   if (pre === "" || post === "") return ["", "Type both total scores."];
   const cell = /^\d+$/.test(pre) && /^\d+$/.test(post) && data.cells[Number(pre)]?.[Number(post)];
   if (!cell) return ["", "The forms cannot give these scores. Type whole numbers within the ranges."];
-  const [kind, eta, low, high, p] = cell.split("|");
+  const [kind, eta, low, high, p, points, from, to] = cell.split("|");
   const detail = eta === ""
     ? "These scores allow only one split of their sum, so they say nothing about change."
-    : `Estimated change ${eta} logits; ${form.dataset.level} interval ${low} to ${high}; p ${p}.`;
+    : `Estimated change ${points} points; ${form.dataset.level} interval ${from} to ${to}; p ${p}. `
+      + `In logits, ${eta}, from ${low} to ${high}.`;
   return [data.words[kind], detail];
 }
 
