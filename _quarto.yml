@@ -128,6 +128,11 @@ website:
               - model/fourier.ipynb
               - model/mixing.ipynb
               - model/simulation.ipynb
+          - section: Large tables
+            contents:
+              - change/series.ipynb
+              - change/shared_p.ipynb
+              - change/shared_limits.ipynb
           - section: Making designs
             contents:
               - design/balanced.ipynb

@@ -26,9 +26,11 @@ from gainbook.change.conditional import (
     with_series_index,
 )
 from .estimate import ESTIMATE, TIE, solve
-from .points import change_in_points
+from .points import change_in_points, in_points
 from .randomized import unbiased_limits, unbiased_p
 from .reference import RetestReference, reference_p
+from .shared_limits import shared_limits
+from .shared_p import shared_two_sided_p
 from .tails import shared_tail_p, tail_limits, tail_p
 from ..model.bank import ItemBank, log_probabilities
 from ..support.arrays import Bools, Floats, Ints, Seed, as_generator
@@ -178,8 +180,10 @@ def infer_batch(
     low, high = clamp_limits(low, high, p, upward, rule)
     return eta, low, high, p
 
-# %% ../../nbs/change/inference.ipynb #eb7cfa54
+# %% ../../nbs/change/inference.ipynb #9ebfabd1
 _MANY_PAIRS_A_TOTAL = 8  # with more than this, running sums save more than they cost
+_CROWDED_TOTAL = 40  # the same for the shared limits and the other shared p-values, in cases
+_LONG_FORM = 100  # the maximum score from which they do
 _COLUMNS = pd.Index(["eta", "low", "high", "p"])  # made once: it is slow beside one person's test
 POINT_COLUMNS = ["points", "points_low", "points_high"]
 _WITH_POINTS = _COLUMNS.append(pd.Index(POINT_COLUMNS))
@@ -204,6 +208,14 @@ def _p_by_running_sums(pairs: ScorePairs, rule: Rule, u: Floats | None) -> tuple
     return _final_p(p, has_information, rule.alpha), upward
 
 
+def _shares_long_totals(pairs: ScorePairs, cases: Ints) -> bool:
+    """Whether so many cases share each long total that work on the totals pays."""
+    if min(pairs.pre.top, pairs.post.top) < _LONG_FORM or len(cases) <= _CROWDED_TOTAL:
+        return False
+    one_of_each_total, _ = pairs.distinct_totals
+    return len(cases) > _CROWDED_TOTAL * len(one_of_each_total)
+
+
 def all_p(pairs: ScorePairs, rule: Rule, u: Floats | None) -> tuple[Floats, Bools]:
     """`p_values` for every pair, with no estimates or limits."""
     if rule.uses_tails:
@@ -211,12 +223,38 @@ def all_p(pairs: ScorePairs, rule: Rule, u: Floats | None) -> tuple[Floats, Bool
         if len(pairs) > _MANY_PAIRS_A_TOTAL * len(one_of_each_total):
             return _p_by_running_sums(pairs, rule, u)
     cases, case_of_pair = distinct_cases(pairs, u)
-    p = np.empty(len(cases))
+    p = np.full(len(cases), np.nan)
     upward = np.empty(len(cases), bool)
-    for batch, splits in pairs.batched(cases):
-        draws = None if u is None else u[batch]
-        p[batch], upward[batch] = p_values(splits, rule, draws)
+    if _shares_long_totals(pairs, cases):
+        table = pairs.take(cases).by_total()
+        log_chances, _ = log_probabilities(table.log_weights, rule.null)
+        if_upward, if_downward = shared_two_sided_p(np.exp(log_chances), table.cells, u)
+        p = _final_p(np.fmin(if_upward, if_downward), np.full(len(cases), True), rule.alpha)
+        upward = ~np.isnan(if_upward)
+    (unsolved,) = np.isnan(p).nonzero()
+    for batch, splits in pairs.batched(cases[unsolved]):
+        own = unsolved[batch]
+        draws = None if u is None else u[own]
+        p[own], upward[own] = p_values(splits, rule, draws)
     return p[case_of_pair], upward[case_of_pair]
+
+
+def _infer_shared(pairs: ScorePairs, rule: Rule, u: Floats | None) -> Floats:
+    """A row for each column of the results with points. A pair left unsolved has some nan."""
+    table = pairs.by_total()
+    method = "tails"
+    if not rule.uses_tails:
+        method = "blaker" if rule.method == "blaker" else "unbiased"
+    shares = rule.shares(len(pairs), u)
+    eta, low, high, *shifts = shared_limits(table, method, rule.alternative, rule.alpha, shares)
+    p, upward = all_p(pairs, rule, u)
+    low, high = clamp_limits(low, high, p, upward, rule)
+
+    row, observed = table.cells
+    log_chances, _ = log_probabilities(table.log_weights, 0.0)
+    means: Floats = np.exp(log_chances) @ np.arange(log_chances.shape[1], dtype=float)
+    points = in_points(np.array([np.zeros(len(pairs)), *shifts]), means[row] - observed)
+    return np.array([eta, low, high, p, *points])
 
 
 def infer(pairs: ScorePairs, rule: Rule, u: Floats | None, points: bool = False) -> pd.DataFrame:
@@ -224,12 +262,17 @@ def infer(pairs: ScorePairs, rule: Rule, u: Floats | None, points: bool = False)
     columns = _WITH_POINTS if points else _COLUMNS
     cases, case_of_pair = distinct_cases(pairs, u)
     by_case = np.empty((len(columns), len(cases)))
-    for batch, splits in pairs.batched(cases):
-        draws = None if u is None else u[batch]
+    unsolved = np.arange(len(cases))
+    if _shares_long_totals(pairs, cases):
+        by_case = _infer_shared(pairs.take(cases), rule, u)[: len(columns)]
+        unsolved = np.flatnonzero(np.isnan(by_case).any(axis=0))
+    for batch, splits in pairs.batched(cases[unsolved]):
+        own = unsolved[batch]
+        draws = None if u is None else u[own]
         eta, low, high, p = infer_batch(splits, rule, draws)
-        by_case[: len(_COLUMNS), batch] = eta, low, high, p
+        by_case[: len(_COLUMNS), own] = eta, low, high, p
         if points:
-            by_case[len(_COLUMNS) :, batch] = change_in_points(splits, low, high)
+            by_case[len(_COLUMNS) :, own] = change_in_points(splits, low, high)
     by_pair = by_case.take(case_of_pair, axis=1)
     table = pd.DataFrame(by_pair.T, columns=columns.copy(), copy=False)
     if u is not None:
