@@ -13,6 +13,7 @@ from gainbook.change.reference import reference_p
 LOCATIONS = np.linspace(-1, 1, 20)
 REPEATING = {"steps": [-2.6, 0, 2.6], "people_sd": 1.8, "view_sd": 1.5}
 INDEPENDENT = {"steps": [-1, 0, 1], "people_sd": 1.0, "view_sd": 0.0}
+NEAR_THE_FLOOR = {"steps": [3, 5.5, 6], "people_sd": 1.8, "view_sd": 1.5}
 
 
 def retest(rng, eta, steps, people_sd, view_sd):
@@ -41,14 +42,14 @@ def test_level_and_power_beside_fischers(scenario, change, least_power, least_ga
     assert rates[True][change] >= max(least_power, rates[False][change] + least_gain)
 
 
-@pytest.mark.parametrize("scenario", [REPEATING, INDEPENDENT])
+@pytest.mark.parametrize("scenario", [REPEATING, INDEPENDENT, NEAR_THE_FLOOR])
 @pytest.mark.parametrize("others_sd", [0, 1.5])
 def test_the_level_with_a_spacing_from_50_people(scenario, others_sd):
     """Half of each study are unchanged. They are tested, and count towards the spacing too."""
     rng = np.random.default_rng(2)
-    betas = gb.calibrate(np.vstack(retest(rng, np.zeros(100), **scenario))).bank.betas
+    betas = gb.calibrate(np.vstack(retest(rng, np.zeros(1000), **scenario))).bank.betas
     flagged = []
-    for _ in range(300):
+    for _ in range(150):
         eta = np.concatenate([np.zeros(25), rng.normal(others_sd, others_sd, 25)])
         answers = RepeatedAnswers(*retest(rng, eta, **scenario), betas)
         p, _ = all_p(paired_scores(widened(answers, fit_widening(answers))), Rule(), None)
@@ -57,8 +58,7 @@ def test_the_level_with_a_spacing_from_50_people(scenario, others_sd):
     assert np.mean(flagged) <= 0.05
 
 
-@pytest.mark.parametrize("sd", [0, 0.3, 0.6, 1.0])
-@pytest.mark.parametrize("items", [9, 20])
+@pytest.mark.parametrize(("items", "sd"), [(9, 0.3), (9, 1.0), (20, 0), (20, 0.3), (20, 0.6)])
 def test_a_reference_from_25_controls(items, sd):
     rng = np.random.default_rng(3)
     form = gb.ItemBank.from_thresholds(

@@ -79,10 +79,10 @@ def paired_scores(answers: RepeatedAnswers) -> ScorePairs:
         Scores.on(pre_totals, np.zeros_like(form), flat), Scores.on(post_totals, form, log_gamma)
     )
 
-# %% ../../nbs/change/paired.ipynb #1fe112e9
+# %% ../../nbs/change/paired.ipynb #617077f5
 FEWEST_FOR_SPACING = 50  # people; from so many on, the test keeps its level in simulations
 _MOST_FOR_SPACING = 2000  # people, who fix w to a few hundredths of a logit
-_PENALTY_SD = 3.0  # logits; real retests give widenings of 1 to 3
+_PENALTY_SD = 3.0  # logits; a real retest of state anxiety gives a widening of 3
 _WIDEST = 20.0  # logits, which the penalty never lets w reach
 _TOLERANCE = 1e-4  # logits
 

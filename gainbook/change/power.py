@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['fuzzy_p_values', 'fuzzy_test', 'rejection_grid', 'levels_and_changes', 'power_of', 'power']
 
-# %% ../../nbs/change/power.ipynb #9066c7b6
+# %% ../../nbs/change/power.ipynb #ca2aa176
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from .conditional import ScorePairs, score_pairs, with_series_index
+from .estimate import TIE
 from .inference import Rule, all_p, p_values
 from .tables import possible_pairs
 from ..model.bank import ItemBank
@@ -19,21 +20,29 @@ from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError
 from ..support.roots import find_roots
 
-# %% ../../nbs/change/power.ipynb #7251fe5d
+# %% ../../nbs/change/power.ipynb #bfdfa12a
+_NUDGE = 1e-6  # of the draw, over which the p-value's slope is taken
+
+
 def _distance_to_crossing(
     pairs: ScorePairs, rule: Rule, start: Floats, rejects_first: Bools
 ) -> Floats:
     """How far past `start` the draw must go, at most a half, for each pair's verdict to turn."""
 
     def equations(distance: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        u = start[rows] + np.clip(distance, 0, 0.5)
-        p, _ = p_values(pairs.splits(rows), rule, u)
-        turned = (p <= rule.alpha) != rejects_first[rows]
-        too_far = (turned & (distance >= 0)) | (distance > 0.5)
-        # Given a sign and no step, the search bisects.
-        return np.where(too_far, 1.0, -1.0), np.full(len(rows), np.nan)
+        splits = pairs.splits(rows)
+        inside = np.clip(distance, 0, 0.5)
+        nudge = np.where(inside < 0.25, _NUDGE, -_NUDGE)  # which stays within this half
+        p, _ = p_values(splits, rule, start[rows] + inside)
+        nudged_p, _ = p_values(splits, rule, start[rows] + inside + nudge)
+        # The p-value is linear in u between its corners, so Newton's steps soon land.
+        excess = np.where(rejects_first[rows], 1, -1) * (p / rule.alpha - 1)
+        step = (p - rule.alpha) * nudge / (nudged_p - p)
+        # Outside, say only which way to go. With no step, the search bisects.
+        outside = distance != inside
+        return np.where(outside, np.sign(distance), excess), np.where(outside, np.nan, step)
 
-    distance = find_roots(equations, np.full(len(pairs), 0.25), tolerance=0)
+    distance = find_roots(equations, np.full(len(pairs), 0.25), tolerance=TIE)
     return np.clip(distance, 0, 0.5)
 
 
