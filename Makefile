@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test validate notebook reproduce lint docs export refresh bench install-check
+.PHONY: demo test validate notebook reproduce lint docs site-check export refresh bench install-check
 
 demo: .venv/.run
 	@"$(BIN)/gainbook" demo
@@ -32,6 +32,9 @@ docs: .venv/.dev
 	rm -rf _proc
 	"$(BIN)/nbdev_docs"
 	"$(BIN)/python" tools/finish_site.py _docs
+
+site-check: .venv/.dev
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" browser --numprocesses auto --maxprocesses 8
 
 export: .venv/.dev
 	"$(BIN)/nbdev_export"

@@ -5,7 +5,12 @@ website:
   page-navigation: true
   navbar:
     search: true
+    left:
+      - {text: Book, href: notation.md}
+      - {text: Python, href: reference/interface.md}
+      - {text: Command line, href: reference/command-line.md}
   sidebar:
+  - id: book
     style: floating
     collapse-level: 1
     contents:
@@ -20,6 +25,7 @@ website:
           - tutorials/booklets.ipynb
           - tutorials/years.ipynb
       - notation.md
+      - sliders.md
       - section: 1. The model
         contents:
           - model/bank.ipynb
@@ -108,7 +114,20 @@ website:
           - reference/validation.md
           - reference/speed.md
           - reference/coming-from.md
+      - inside.md
+  - id: names
+    style: floating
+    contents:
+      - section: Python interface
+        href: reference/interface.md
+        contents: reference/python/*.md
+  # These notebooks are left out of the book's contents and its search. inside.md lists them.
+  - id: plumbing
+    style: floating
+    collapse-level: 2
+    contents:
       - section: Inside the package
+        href: inside.md
         contents:
           - section: Fitting
             contents:
@@ -123,7 +142,6 @@ website:
               - calibration/result.ipynb
               - calibration/remarks.ipynb
               - calibration/path_sums.ipynb
-              - calibration/anchors.ipynb
               - model/cases.ipynb
               - model/fourier.ipynb
               - model/mixing.ipynb
@@ -240,7 +258,10 @@ format:
   html:
     html-math-method: mathml
     toc: true
-    grid: {body-width: 900px}
+    toc-expand: 2
+    grid: {sidebar-width: 225px, body-width: 900px, margin-width: 170px, gutter-width: 1em}
+    code-overflow: wrap
+    include-after-body: scripts.html
     code-summary: Code for the figure
     css: styles.css
 metadata-files: [nbdev.yml]

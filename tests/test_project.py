@@ -4,13 +4,14 @@ import inspect
 import json
 import os
 import re
-import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import reference
+from contents import names_by_task, plumbing_by_job
 from execnb.nbio import mk_cell, new_nb, write_nb
 from execution import check, in_own_process, store_outputs
 from sources import modules
@@ -69,19 +70,34 @@ def test_no_prose_is_lost_on_the_site():
     """nbdev keeps only the title of a first cell, and MathML drops equation tags."""
     for path in NOTEBOOKS:
         cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
-        assert all(line[0] in "#>\n" for line in cells[0]["source"]), path
-        assert not any("\\tag{" in line for cell in cells for line in cell["source"]), path
-        assert (
-            f"- {path.relative_to(ROOT / 'nbs').as_posix()}" in (ROOT / "_quarto.yml").read_text()
+        assert all(line[0] in "#>\n" for line in cells[0]["source"]), (
+            f"{path}: keep only '# Title' and '> question' in the first cell"
+        )
+        assert not any("\\tag{" in line for cell in cells for line in cell["source"]), (
+            rf"{path}: number an equation with \qquad\qquad \text{{(1)}}, not with \tag"
+        )
+
+
+def test_each_notebook_has_one_place_in_the_sidebars():
+    lines = [line.strip() for line in (ROOT / "_quarto.yml").read_text("utf-8").splitlines()]
+    for path in NOTEBOOKS:
+        entry = f"- {path.relative_to(ROOT / 'nbs').as_posix()}"
+        assert lines.count(entry) == 1, (
+            f"_quarto.yml needs the line '{entry}', once: in the sidebar `book` if the notebook "
+            "derives a method or is a tutorial, and otherwise in the sidebar `plumbing`"
         )
 
 
 def test_stored_outputs_are_there_and_hold_no_warning():
+    plumbing = [notebook for job in plumbing_by_job().values() for notebook in job]
     for path in NOTEBOOKS:
         cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
         outputs = [output for cell in cells for output in cell.get("outputs", [])]
-        assert not any(x.get("name") == "stderr" or "ename" in x for x in outputs), path
-        if path.parent.name in ("tutorials", "papers", "change"):
+        assert not any(x.get("name") == "stderr" or "ename" in x for x in outputs), (
+            f"{path} has stored a warning or an error: mend its cause, and run the notebook again"
+        )
+        is_plumbing = path.relative_to(ROOT / "nbs").as_posix() in plumbing
+        if path.parent.name in ("tutorials", "papers", "change") and not is_plumbing:
             assert outputs, f"run make refresh for {path}"
 
 
@@ -93,14 +109,48 @@ def test_package_is_the_export(tmp_path):
 
 
 def test_the_reference_is_written_from_the_code():
-    for path, contents in runpy.run_path(ROOT / "tools" / "reference.py")["pages"]().items():
+    pages = reference.pages()
+    for path, contents in pages.items():
         assert path.read_text("utf-8") == contents, "run make export"
+    assert set(reference.NAME_PAGES.iterdir()) <= set(pages), "run make export"
+
+
+def test_each_public_name_has_one_task():
+    listed = [name for names in names_by_task().values() for name in names]
+    missing = [name for name in gb.__all__ if name not in listed]
+    assert not missing, f"add {missing} to the string of one task in TASKS, in tools/contents.py"
+    repeated = {name for name in listed if listed.count(name) > 1}
+    assert not repeated, f"keep {repeated} under one task only in TASKS, in tools/contents.py"
 
 
 @pytest.mark.parametrize("name", gb.__all__)
 def test_a_public_name_has_an_example_and_explains_its_parameters(name):
     thing = getattr(gb, name)
     text = inspect.getdoc(thing)
+    assert ">>>" in text, f"add an Examples section, with a >>> line, to the docstring of {name}"
     parameters = [] if inspect.isclass(thing) else inspect.signature(thing).parameters
     listed = text.partition("Parameters\n")[2]
-    assert ">>>" in text and all(re.search(rf"(?m)^(\S.*)?\b{x}\b", listed) for x in parameters)
+    missing = [x for x in parameters if not re.search(rf"(?m)^(\S.*)?\b{x}\b", listed)]
+    assert not missing, f"add {missing} under Parameters in the docstring of {name}"
+
+
+SILENT_ON_RETURNS = """
+    assess_waves calibration_report change_report choose_posttest compare_designs
+    design_report diagnose_design efficiency group_change information optimize_design
+    plot_categories plot_change plot_design plot_expected_score plot_information
+    plot_intervals plot_means plot_model_check plot_person_item_map plot_power
+    plot_significance plot_standard_errors power read_design retest_reference
+    significance_table table_report
+""".split()
+
+
+@pytest.mark.parametrize("name", [x for x in gb.__all__ if not inspect.isclass(getattr(gb, x))])
+def test_a_public_function_says_what_it_returns(name, request):
+    if name in SILENT_ON_RETURNS:
+        request.applymarker(pytest.mark.xfail(reason="its docstring has no Returns"))
+    function = getattr(gb, name)
+    returns_nothing = inspect.signature(function).return_annotation in (None, "None")
+    assert returns_nothing or "\nReturns\n-------\n" in inspect.getdoc(function), (
+        f"add to the docstring of {name}, before Examples, the lines 'Returns', '-------', "
+        "the type, and an indented description"
+    )

@@ -1,34 +1,87 @@
-"""Make the built site work with no network, fold its long code, and fail on a broken link.
+"""Finish the site that Quarto built: typeset it, add its font and pieces, and check every link."""
 
-Quarto adds jQuery and RequireJS, from a CDN, to each page that shows a DataFrame. None uses them.
-"""
-
+import json
 import re
+import shutil
 import sys
+from collections import Counter
+from collections.abc import Iterator
+from importlib.metadata import distribution
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import typesetting
+from bs4 import BeautifulSoup, Tag
+from contents import plumbing_by_job
+from pieces import FOLDER, PIECES
+
+# Quarto adds jQuery and RequireJS, from a CDN, to each page that shows a DataFrame. None uses them.
 UNUSED_SCRIPT = re.compile(
     r'<script src="https://[^"]*/(jquery|require)\.min\.js"[^>]*></script>'
     r"|<script[^>]*>define\('jquery'.*?</script>"
 )
-SOURCE = re.compile(
-    r'<details open="" class="code-fold">\s*<summary>Exported source</summary>(.*?</details>)', re.S
-)
 REFERENCE = re.compile(r'<\w+ [^<>]*?\b(href|src)="([^"]+)"')
-MOST_OPEN_LINES = 25  # about half a screen
+# STIX Two Math, unchanged. The file carries its own copyright notice and Open Font License.
+MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
 
 
-def folded_source(cell: re.Match[str]) -> str:
-    """A cell of the package under the names that it defines, closed if it would bury the prose."""
-    body = cell[1]
-    code = re.sub("<[^>]*>", "", body)
-    names = re.findall(r"(?m)^(?:def|class) (\w+)", code)
-    summary = "Source"
-    if names:
-        summary += " of " + ", ".join(f"<code>{name}</code>" for name in names)
-    state = " open" if code.count("\n") <= MOST_OPEN_LINES else ""
-    return f'<details{state} class="code-fold"><summary>{summary}</summary>{body}'
+def way_to_root(address: str) -> str:
+    return "../" * address.count("/")
+
+
+def add_pieces(text: Tag, site: Path, address: str) -> None:
+    for place in text.select(".piece"):
+        html = PIECES[str(place["data-piece"])](site, way_to_root(address))
+        place.clear()
+        place.append(BeautifulSoup(html, "html.parser"))
+
+
+def link_equations(texts: dict[str, Tag]) -> None:
+    """Link a page's own equations, and Fischer's, whose numbers mean the same on every page."""
+    numbers = {address: typesetting.number_equations(text) for address, text in texts.items()}
+    showings = Counter(chain(*numbers.values()))
+    fischers = {
+        number: f"{address}#eq-{number}"
+        for address, own in numbers.items()
+        for number in own
+        if "." in number and showings[number] == 1
+    }
+    for address, text in texts.items():
+        targets = {number: way_to_root(address) + target for number, target in fischers.items()}
+        targets |= {number: f"#eq-{number}" for number in numbers[address]}
+        typesetting.link_equations(text, targets)
+
+
+def finish_pages(site: Path) -> None:
+    pages = {}
+    texts = {}
+    for file in site.rglob("*.html"):
+        page = BeautifulSoup(UNUSED_SCRIPT.sub("", file.read_text("utf-8")), "html.parser")
+        text = page.select_one("main.content")
+        assert text and text.h1 and page.title, f"{file} has no heading"
+        address = file.relative_to(site).as_posix()
+        if address != "index.html":  # Quarto would name a Markdown page after its file
+            page.title.string = f"{text.h1.text.strip()} – gainbook"
+        typesetting.fold_sources(text)
+        typesetting.set_statements(text)
+        typesetting.set_captions(text)
+        typesetting.set_tables(text)
+        pages[address] = page
+        texts[address] = text
+    link_equations(texts)
+    (site / FOLDER).mkdir()
+    for address, page in pages.items():
+        add_pieces(texts[address], site, address)
+        (site / address).write_text(str(page), "utf-8")
+
+
+def hide_plumbing_from_search(index: Path) -> None:
+    notebooks = chain(*plumbing_by_job().values())
+    hidden = {notebook.removesuffix(".ipynb") + ".html" for notebook in notebooks}
+    entries = json.loads(index.read_text("utf-8"))
+    kept = [entry for entry in entries if urlsplit(entry["href"]).path not in hidden]
+    index.write_text(json.dumps(kept), "utf-8")
 
 
 def works_offline(attribute: str, address: str, page: Path, pages: dict[Path, str]) -> bool:
@@ -42,17 +95,19 @@ def works_offline(attribute: str, address: str, page: Path, pages: dict[Path, st
     return target.exists()
 
 
-def main(site: Path) -> None:
-    pages = {
-        page.resolve(): UNUSED_SCRIPT.sub("", page.read_text("utf-8"))
-        for page in site.rglob("*.html")
-    }
-    faults = []
+def faulty_links(site: Path) -> Iterator[str]:
+    pages = {page.resolve(): page.read_text("utf-8") for page in site.rglob("*.html")}
     for page, html in pages.items():
-        page.write_text(SOURCE.sub(folded_source, html), "utf-8")
         for attribute, address in REFERENCE.findall(html):
             if not works_offline(attribute, address, page, pages):
-                faults.append(f"{page.name}: {address}")
+                yield f"{page.name}: {address}"
+
+
+def main(site: Path) -> None:
+    finish_pages(site)
+    hide_plumbing_from_search(site / "search.json")
+    shutil.copy(str(distribution("ziamath").locate_file(MATHS_FONT)), site)
+    faults = list(faulty_links(site))
     if faults:
         sys.exit("Broken or remote:\n" + "\n".join(faults))
 

@@ -1,7 +1,7 @@
-"""Write the parts of the reference pages that come from the code.
+"""Write the pages that come from the code.
 
-Each page keeps its own text down to the marker. Below it stand the public names with their
-signatures and docstrings, or the commands with their options.
+Each public name has a page from its docstring. The other pages keep their own text down to the
+marker. Below it stand the names by task, the commands with their options, or the plumbing.
 """
 
 import base64
@@ -17,19 +17,19 @@ from typing import Any
 
 import click
 import docstring_parser
+from contents import NOTEBOOKS, names_by_task, plumbing_by_job
 
 import gainbook as gb
 from gainbook.cli.app import main as commands
 
-PAGES = Path(__file__).parents[1] / "nbs" / "reference"
+PAGES = NOTEBOOKS / "reference"
+NAME_PAGES = PAGES / "python"
 MARKER = "<!-- tools/reference.py writes the rest of this page -->\n"
-SECTIONS = {
-    "Items, answers and people": ("model", "support"),
-    "Change": ("change", "study"),
-    "Calibration": ("calibration",),
-    "Design": ("design",),
-    "Files": ("files",),
-    "Pictures and reports": ("report",),
+EXAMPLE_IMPORTS = {
+    "Path": "from pathlib import Path",
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "gb": "import gainbook as gb",
 }
 CALL_WIDTH = 88  # characters of a call that fit on a line of the page
 
@@ -44,13 +44,13 @@ def prose(text: str | None) -> str:
     return re.sub(r"`(\w+)`", linked_if_public, markdown)
 
 
-def anchor(name: str) -> str:
-    """A class has a prefix, since its name in lower case may be a function's."""
-    return f"class-{name.lower()}" if name[0].isupper() else name
+def file_name(name: str) -> str:
+    """A class has a prefix, since some file systems take `Link` and `link` for one name."""
+    return f"class-{name.lower()}.md" if name[0].isupper() else f"{name}.md"
 
 
-def link(name: str) -> str:
-    return f"[`{name}`](#{anchor(name)})"
+def link(name: str, folder: str = "") -> str:
+    return f"[`{name}`]({folder}{file_name(name)})"
 
 
 def signature(name: str, function: Any) -> str:
@@ -82,20 +82,34 @@ def member_definitions(kind: type) -> Iterator[str]:
         yield definition(f"`{owner}.{call}`", " ".join(member.__doc__.split()))
 
 
-def docstring_definitions(docstring: docstring_parser.Docstring) -> Iterator[str]:
-    """The parameters or attributes, the result and the errors."""
+def parameter_definitions(docstring: docstring_parser.Docstring, kind: str) -> Iterator[str]:
+    """The entries of one kind, which is "param" or "attribute"."""
     for parameter in docstring.params:
-        dot = "." if parameter.args[0] == "attribute" else ""
-        term = f"`{dot}{parameter.arg_name}`"
+        if parameter.args[0] != kind:
+            continue
+        term = f"`{parameter.arg_name}`"
         if parameter.type_name:
             optional = ", optional" if parameter.is_optional else ""
-            term += f" ({parameter.type_name}{optional})"
+            term += f" ({linked_types(parameter.type_name)}{optional})"
         yield definition(term, parameter.description)
-    if docstring.returns:
-        result_type = prose(f"`{docstring.returns.type_name}`")
-        yield definition(f"Returns {result_type}", docstring.returns.description)
-    for error in docstring.raises:
-        yield definition(f"Raises {link(str(error.type_name))}", error.description)
+
+
+def linked_types(text: str | None) -> str:
+    """A description of a type, with the public classes linked."""
+    return re.sub(r"\b[A-Z]\w+", lambda x: link(x[0]) if x[0] in gb.__all__ else x[0], text or "")
+
+
+def sections(thing: Any, docstring: docstring_parser.Docstring) -> dict[str, list[str]]:
+    """The entries under each heading of a name's page. Some have none."""
+    return {
+        "Parameters": list(parameter_definitions(docstring, "param")),
+        "Attributes": list(parameter_definitions(docstring, "attribute")),
+        "Methods and properties": list(member_definitions(thing)) if inspect.isclass(thing) else [],
+        "Returns": [
+            definition(linked_types(x.type_name), x.description) for x in docstring.many_returns
+        ],
+        "Raises": [definition(linked_types(x.type_name), x.description) for x in docstring.raises],
+    }
 
 
 def call_block(name: str) -> str:
@@ -107,40 +121,41 @@ def call_block(name: str) -> str:
 
 
 def example_block(text: str) -> str:
-    """A docstring's examples as a block of code, with what they print as comments."""
+    """A docstring's examples as code that runs, with what they print as comments."""
     code = ""
     for example in doctest.DocTestParser().get_examples(text):
         printed = example.want.replace("<BLANKLINE>\n", "")
         code += example.source + indent(printed, "# ")
-    return f"```python\n{code}```"
+    imports = [line for use, line in EXAMPLE_IMPORTS.items() if re.search(rf"\b{use}\W", code)]
+    return "\n".join(["```python", *imports, "", f"{code}```"])
 
 
-def entry(name: str) -> Iterator[str]:
+def name_page(name: str, task: str) -> Iterator[str]:
     """The paragraphs on a public name."""
     thing = getattr(gb, name)
     text = inspect.getdoc(thing) or ""
     docstring = docstring_parser.parse(text, docstring_parser.DocstringStyle.NUMPYDOC)
-    yield f"### {name} {{#{anchor(name)}}}"
-
-    # A class with attributes but no parameters is a result, which users do not call.
-    has_parameters = any(parameter.args[0] == "param" for parameter in docstring.params)
-    if has_parameters or not inspect.isclass(thing):
-        yield call_block(name)
+    entries = sections(thing, docstring)
+    yield f"# {name}"
     yield prose(text.partition("\n\n")[0])
+    # A class with no parameters is a result, which users do not call.
+    if entries["Parameters"] or not inspect.isclass(thing):
+        yield call_block(name)
     if docstring.long_description:
         yield prose(docstring.long_description)
-    yield from docstring_definitions(docstring)
-    if inspect.isclass(thing):
-        yield from member_definitions(thing)
+    for heading, definitions in entries.items():
+        if definitions:
+            yield f"## {heading}"
+            yield from definitions
+    yield "## Examples"
     yield example_block(text)
 
     source = thing.__module__.removeprefix("gainbook.").replace(".", "/")
-    yield f"[Chapter and source](../{source}.ipynb)"
-
-
-def subpackage(name: str) -> str:
-    module: str = getattr(gb, name).__module__
-    return module.split(".")[1]
+    task_anchor = task.lower().replace("'", "").replace(" ", "-")
+    yield (
+        f"[Chapter and source](../../{source}.ipynb) · "
+        f"More for this task: [{task}](../interface.md#{task_anchor})"
+    )
 
 
 def purpose(name: str) -> str:
@@ -150,15 +165,26 @@ def purpose(name: str) -> str:
 
 
 def interface() -> Iterator[str]:
-    """The paragraphs of the page on the public names."""
-    for title, packages in SECTIONS.items():
-        names = [name for name in gb.__all__ if subpackage(name) in packages]
-        names.sort(key=str.lower)
-        rows = [f"| {link(name)} | {purpose(name)} |" for name in names]
-        yield f"## {title}"
+    """The paragraphs of the index of public names."""
+    for task, names in names_by_task().items():
+        rows = [f"| {link(name, 'python/')} | {purpose(name)} |" for name in names]
+        yield f"## {task}"
         yield "| Name | Purpose |\n|---|-------|\n" + "\n".join(rows)
-        for name in names:
-            yield from entry(name)
+
+
+def cells_of(notebook: str) -> Any:
+    return json.loads((NOTEBOOKS / notebook).read_text("utf-8"))["cells"]
+
+
+def plumbing() -> Iterator[str]:
+    """The paragraphs that list the notebooks outside the book, each with its first cell's text."""
+    for job, notebooks in plumbing_by_job().items():
+        rows = []
+        for notebook in notebooks:
+            title, _, question = "".join(cells_of(notebook)[0]["source"]).partition("\n\n> ")
+            rows.append(f"| [{title.removeprefix('# ')}]({notebook}) | {question.strip()} |")
+        yield f"## {job}"
+        yield "| Notebook | Subject |\n|---|-----|\n" + "\n".join(rows)
 
 
 def flags_as_code(text: str) -> str:
@@ -211,19 +237,29 @@ def rewritten_page(page: Path, paragraphs: Iterator[str]) -> str:
 
 def pages() -> dict[Path, str]:
     """Each page as it should be."""
-    parts = {PAGES / "interface.md": interface(), PAGES / "command-line.md": command_line()}
-    return {page: rewritten_page(page, paragraphs) for page, paragraphs in parts.items()}
+    parts = {
+        PAGES / "interface.md": interface(),
+        PAGES / "command-line.md": command_line(),
+        NOTEBOOKS / "inside.md": plumbing(),
+    }
+    texts = {page: rewritten_page(page, paragraphs) for page, paragraphs in parts.items()}
+    for task, names in names_by_task().items():
+        for name in names:
+            texts[NAME_PAGES / file_name(name)] = "\n\n".join(name_page(name, task)) + "\n"
+    return texts
 
 
 def front_picture() -> bytes:
     """The front page's figure, which the README shows."""
-    cells = json.loads(PAGES.with_name("index.ipynb").read_text("utf-8"))["cells"]
+    cells = cells_of("index.ipynb")
     shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
     encoded = next(data["image/png"] for data in shown if "image/png" in data)
     return base64.b64decode("".join(encoded))
 
 
 if __name__ == "__main__":
+    for path in NAME_PAGES.glob("*.md"):  # so that a name which is gone leaves no page
+        path.unlink()
     for path, contents in pages().items():
         path.write_text(contents, "utf-8")
     PAGES.with_name("front.png").write_bytes(front_picture())
