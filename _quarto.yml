@@ -220,6 +220,7 @@ website:
               - report/figures.ipynb
               - report/markup.ipynb
               - report/pages.ipynb
+              - report/provenance.ipynb
               - report/change_page.ipynb
               - report/table_page.ipynb
               - report/calibration_page.ipynb
