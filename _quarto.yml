@@ -254,6 +254,7 @@ website:
               - support/names.ipynb
               - support/output.ipynb
               - support/display.ipynb
+              - support/printed.ipynb
               - support/progress.ipynb
 format:
   html:

@@ -1,6 +1,6 @@
-"""Run the papers' notebooks afresh, and write what stands under each table's and figure's heading.
+"""Run the notebooks that hold the papers' tables and figures afresh, and write each as a file.
 
-The notebooks assert every comparison with print, so any difference that they do not list fails.
+The notebooks check every comparison with print, so any difference that they do not explain fails.
 """
 
 import base64
@@ -17,8 +17,11 @@ from execnb.nbio import read_nb
 from execnb.shell import CaptureShell
 from IPython.core.formatters import BaseFormatter
 
+from gainbook.support.printed import Reproduction
+
 PAPERS = Path(__file__).parents[1] / "nbs" / "papers"
-Place = tuple[str, str]  # a paper, and the anchor of a heading in it, such as "table-1"
+LINK = re.compile(r"\(([\w./]+\.ipynb)#((?:table|figure)-\d)\)")
+Place = tuple[Path, str]  # a notebook, and the anchor of a heading in it, such as "table-1"
 
 
 class Output(NamedTuple):
@@ -28,10 +31,16 @@ class Output(NamedTuple):
     contents: bytes
 
 
-def listed_places() -> list[Place]:
-    """The tables and figures that the papers' index links to."""
+def listed_places() -> dict[Place, str]:
+    """The tables and figures that the papers' index links to, each with its paper's folder."""
     index = (PAPERS / "index.md").read_text("utf-8")
-    return sorted(set(re.findall(r"\((\w+)\.ipynb#((?:table|figure)-\d)\)", index)))
+    places = {}
+    for section in index.split("\n## ")[1:]:
+        authors = section.partition("\n")[0]
+        paper = authors.lower().replace(" and ", "_")
+        for notebook, anchor in LINK.findall(section):
+            places[(PAPERS / notebook).resolve(), anchor] = paper
+    return places
 
 
 def as_files(result: dict[str, Any]) -> Iterator[Output]:
@@ -39,17 +48,25 @@ def as_files(result: dict[str, Any]) -> Iterator[Output]:
     if "text" in result:
         yield Output(".txt", "".join(result["text"]).encode())
     data = result.get("data", {})
-    if "text/csv" in data:
+    if data.get("text/csv"):
         yield Output(".csv", "".join(data["text/csv"]).encode())
+    if "text/markdown" in data:  # a table with its notes on what differs from print
+        yield Output(".md", "".join(data["text/markdown"]).encode())
     if "image/png" in data:
         yield Output(".png", base64.b64decode("".join(data["image/png"])))
 
 
-def run_paper(notebook: Path) -> Iterator[tuple[str, Output]]:
+def reproduction_csv(reproduction: Reproduction) -> str:
+    return reproduction.table().to_csv(index=False)
+
+
+def run_notebook(notebook: Path) -> Iterator[tuple[str, Output]]:
     """Each output, after the anchor of the heading that it stands under."""
+    os.chdir(notebook.parent)
     shell = CaptureShell()
     as_csv = BaseFormatter()
     as_csv.for_type(pd.DataFrame, pd.DataFrame.to_csv)  # type: ignore[no-untyped-call]
+    as_csv.for_type(Reproduction, reproduction_csv)  # type: ignore[no-untyped-call]
     shell.display_formatter.formatters["text/csv"] = as_csv
     heading = ""
     for cell in read_nb(notebook).cells:
@@ -68,25 +85,27 @@ def run_paper(notebook: Path) -> Iterator[tuple[str, Output]]:
 
 
 def write_outputs(outputs: list[Output], folder: Path, name: str) -> None:
-    """Several outputs under one heading are told apart by a letter."""
+    """Several outputs of one kind under one heading are told apart by a letter."""
     folder.mkdir(parents=True, exist_ok=True)
-    for number, output in enumerate(outputs):
-        letter = ascii_lowercase[number] if len(outputs) > 1 else ""
-        (folder / f"{name}{letter}{output.ending}").write_bytes(output.contents)
+    for ending in {output.ending for output in outputs}:
+        alike = [output for output in outputs if output.ending == ending]
+        for number, output in enumerate(alike):
+            letter = ascii_lowercase[number] if len(alike) > 1 else ""
+            (folder / f"{name}{letter}{ending}").write_bytes(output.contents)
 
 
 def main(folder: Path) -> None:
-    os.chdir(PAPERS)
-    found: dict[Place, list[Output]] = {place: [] for place in listed_places()}
-    for paper in sorted({paper for paper, _ in found}):
-        for anchor, output in run_paper(Path(f"{paper}.ipynb")):
-            if (paper, anchor) in found:
-                found[paper, anchor].append(output)
+    papers = listed_places()
+    found: dict[Place, list[Output]] = {place: [] for place in papers}
+    for notebook in sorted({notebook for notebook, _ in found}):
+        for anchor, output in run_notebook(notebook):
+            if (notebook, anchor) in found:
+                found[notebook, anchor].append(output)
     empty = [place for place, outputs in found.items() if not outputs]
     if empty:
         sys.exit(f"Nothing was computed for {empty}.")
-    for (paper, anchor), outputs in found.items():
-        write_outputs(outputs, folder / paper, anchor)
+    for (notebook, anchor), outputs in found.items():
+        write_outputs(outputs, folder / papers[notebook, anchor], anchor)
     print(
         f"{len(found)} tables and figures agree with print, misprints aside. They are in {folder}."
     )
