@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AnswerFile', 'read_answers', 'read_arms']
 
-# %% ../../nbs/files/answers.ipynb #b7018220
+# %% ../../nbs/files/answers.ipynb #dfdbff93
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -154,7 +154,7 @@ def _renamed_like(own: Responses, first: Responses, occasion: str) -> Responses:
             raise InputError("Name each item to reverse under all of its names.")
     return renamed
 
-# %% ../../nbs/files/answers.ipynb #6846336f
+# %% ../../nbs/files/answers.ipynb #9f4383aa
 def _names_of_places(places: list[Place], given: Sequence[str]) -> list[str]:
     """The occasion of each of several files or sheets."""
     check_order_of_files([place.sheet or Path(place.path).stem for place in places], given)
@@ -346,7 +346,8 @@ def read_answers(
         that mark them in the columns' names, such as ``["t1", "t2"]``. An empty word stands for
         columns with no mark. By default all values of `time` are read, if they are numbers,
         dates, or pre and post, and so show their order. ``["first", "last"]`` are each
-        person's own earliest and latest date.
+        person's own earliest and latest date, and ``"each"`` numbers all of each person's
+        visits from 1, by their own dates.
     item_column, answer_column : str, optional
         For a file with one row an answer, the columns that hold the item and the answer.
     totals : str or list of str

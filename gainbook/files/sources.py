@@ -29,7 +29,7 @@ from ..support.names import key, label_key, select, tidy
 # %% auto #0
 __all__ = ['find_columns', 'event_without_arm', 'Labels', 'Source', 'arms_in']
 
-# %% ../../nbs/files/sources.ipynb #b762c4e7
+# %% ../../nbs/files/sources.ipynb #8b8feced
 def find_columns(
     contents: Contents,
     sheet: str | None,
@@ -44,7 +44,7 @@ def find_columns(
     def is_header(names: list[str]) -> bool:
         return wanted <= set(map(key, names)) and has_items(names)
 
-    expected = [repr(name) for name in columns]
+    expected = [repr(name) for name in dict.fromkeys(columns)]
     if items_wanted:
         expected.append(items_wanted)
     merge = partial(merged_header, columns=columns, marks=marks)
