@@ -60,6 +60,8 @@ from .report.pages import Report
 from .report.table_plots import plot_power, plot_significance
 from .study.assess import assess_change, assess_waves
 from .study.conversion import conversion_tables
+from .study.course import Course
+from .study.monitoring import monitor
 from .study.results import Assessment, Waves
 from .support.errors import InputError
 from .support.findings import Finding
@@ -71,6 +73,7 @@ __all__ = [
     "AnswerFile",
     "Assessment",
     "Calibration",
+    "Course",
     "Design",
     "Diagnosis",
     "DimensionTest",
@@ -119,6 +122,7 @@ __all__ = [
     "item_fit",
     "item_statistics",
     "link",
+    "monitor",
     "nhanes_phq9",
     "optimize_design",
     "person_estimates",
