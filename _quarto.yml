@@ -19,6 +19,7 @@ website:
       - section: Tutorials
         contents:
           - tutorials/patient.ipynb
+          - tutorials/caseload.ipynb
           - tutorials/trial.ipynb
           - tutorials/manual.ipynb
           - tutorials/bank.ipynb
@@ -56,6 +57,9 @@ website:
           - change/margin.ipynb
           - change/paired.ipynb
           - study/repetition.ipynb
+          - change/scan.ipynb
+          - change/sequential.ipynb
+          - change/trend.ipynb
       - section: 4. What are the item parameters?
         contents:
           - calibration/cml.ipynb
@@ -180,6 +184,14 @@ website:
               - study/extras.ipynb
               - study/notes.ipynb
               - study/results.ipynb
+              - change/stretches.ipynb
+              - study/visits.ipynb
+              - study/timeline.ipynb
+              - study/bands.ipynb
+              - study/attention.ipynb
+              - study/monitoring.ipynb
+              - study/course.ipynb
+              - study/review.ipynb
               - calibration/shifts.ipynb
               - calibration/checks.ipynb
           - section: Files
@@ -239,6 +251,7 @@ website:
               - cli/link_command.ipynb
               - cli/equate_command.ipynb
               - cli/change_command.ipynb
+              - cli/monitor_command.ipynb
               - cli/table_command.ipynb
               - cli/design_command.ipynb
           - section: Small tools

@@ -49,7 +49,7 @@ def test_a_cell_that_is_not_to_be_evaluated_is_not_checked(tmp_path):
     assert in_own_process(check, skipped) == ""
 
 
-@pytest.mark.parametrize("name", ["trial", "manual", "bank", "booklets", "years"])
+@pytest.mark.parametrize("name", ["trial", "manual", "bank", "booklets", "years", "caseload"])
 def test_a_tutorial_runs_as_the_site_prints_it(name, tmp_path):
     """Its visible code as a script, and then its commands, in an empty folder."""
     cells = json.loads((ROOT / "nbs" / "tutorials" / f"{name}.ipynb").read_text("utf-8"))["cells"]
@@ -59,7 +59,7 @@ def test_a_tutorial_runs_as_the_site_prints_it(name, tmp_path):
     environment = {**os.environ, "MPLBACKEND": "Agg", "PATH": f"{BIN}:{os.environ['PATH']}"}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
     reports = list(tmp_path.glob("*.html"))
-    assert len(reports) == (0 if name == "years" else 1)
+    assert len(reports) == (0 if name in ("years", "caseload") else 1)
     for report in reports:
         report.unlink()
     subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=environment, check=True)

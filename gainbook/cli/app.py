@@ -20,10 +20,11 @@ from .design_command import design
 from .equate_command import equate_command
 from .flags import in_flags
 from .link_command import link_command
+from .monitor_command import monitor_command
 from .table_command import table
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/app.ipynb #4c08dbc7
+# %% ../../nbs/cli/app.ipynb #e46f8a82
 _REFUSED = 2  # the exit status, which click also gives for a wrong option
 
 
@@ -67,7 +68,16 @@ class _Commands(click.Group):
 
 
 @click.group(
-    commands=[calibrate_command, change_command, demo, design, equate_command, link_command, table],
+    commands=[
+        calibrate_command,
+        change_command,
+        demo,
+        design,
+        equate_command,
+        link_command,
+        monitor_command,
+        table,
+    ],
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change_command']
 
-# %% ../../nbs/cli/change_command.ipynb #a7a249a6
+# %% ../../nbs/cli/change_command.ipynb #b773a345
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,8 +13,16 @@ from typing import Any
 
 import click
 
-from ..change.reference import RetestReference
-from .common import BETTER, LIST, REPORT_OPTIONS, RULE_OPTIONS, stages, titled
+from gainbook.cli.common import (
+    BETTER,
+    FORMS_OPTION,
+    LIST,
+    REPORT_OPTIONS,
+    RULE_OPTIONS,
+    stages,
+    titled,
+    typed_reference,
+)
 from .flags import findings_in_flags
 from gainbook.cli.outputs import (
     FILE,
@@ -31,19 +39,14 @@ from ..files.answers import read_arms
 from ..report.change_page import change_report
 from ..study.assess import assess_change, assess_waves
 from ..study.notes import NO_BANK
-from ..study.occasions import FORMS
-from ..support.cells import as_number
 from ..support.errors import InputError
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #3ac35db7
+# %% ../../nbs/cli/change_command.ipynb #d62b1bdf
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
-    if len(numbers := [as_number(part) for part in text.split(",")]) != 2:
-        raise click.BadParameter("give the word control, or two numbers: SHIFT,SD.")
-    shift, sd = numbers
-    return RetestReference(shift, sd)
+    return typed_reference(text, "the word control, or two numbers")
 
 
 def _arms_in_file(answer_options: AnswerOptions, arm: str | None, arm_file: Path | None) -> Any:
@@ -80,11 +83,7 @@ def _occasions(answer_options: AnswerOptions, pre: str | None, post: list[str]) 
 @ANSWER_OPTIONS
 @BETTER
 @click.option("--bank", type=FILE, help="Item parameters. By default they are estimated.")
-@click.option(
-    "--forms",
-    type=click.Choice(FORMS),
-    help="Whether items were set beforehand or chosen from earlier answers.",
-)
+@FORMS_OPTION
 @click.option(
     "--against",
     type=click.Choice(["baseline", "previous"]),
