@@ -29,8 +29,8 @@ website:
       - sliders.md
       - section: 1. The model
         contents:
-          - model/bank.ipynb
-          - model/symmetric.ipynb
+          - model/partial_credit.ipynb
+          - model/gamma.ipynb
           - model/persons.ipynb
           - study/conversion.ipynb
       - section: 2. Did this person change?
@@ -63,11 +63,9 @@ website:
       - section: 4. What are the item parameters?
         contents:
           - calibration/cml.ipynb
-          - model/moments.ipynb
-          - calibration/existence.ipynb
-          - model/population.ipynb
+          - model/given_score.ipynb
+          - calibration/finite.ipynb
           - calibration/mml.ipynb
-          - calibration/marginal_existence.ipynb
           - calibration/calibrate.ipynb
           - calibration/sandwich.ipynb
           - calibration/linear.ipynb
@@ -75,7 +73,6 @@ website:
           - calibration/splitting.ipynb
           - calibration/assignment.ipynb
           - calibration/targeting.ipynb
-          - model/routing.ipynb
           - calibration/multistage.ipynb
       - section: 5. Does the model hold?
         contents:
@@ -133,6 +130,17 @@ website:
       - section: Inside the package
         href: inside.md
         contents:
+          - section: The model's kernels
+            contents:
+              - model/bank.ipynb
+              - model/symmetric.ipynb
+              - model/moments.ipynb
+              - model/population.ipynb
+          - section: Whether a fit can be made
+            contents:
+              - calibration/existence.ipynb
+              - calibration/marginal_existence.ipynb
+              - model/routing.ipynb
           - section: Fitting
             contents:
               - model/steps.ipynb

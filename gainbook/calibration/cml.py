@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fit_cml']
 
-# %% ../../nbs/calibration/cml.ipynb #2925b31d
+# %% ../../nbs/calibration/cml.ipynb #8667a5d8
 from .likelihood import Estimate, maximum_likelihood
 from .models import Model
 from ..model.fourier import ConditionalSums

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['check_marginal_existence']
 
-# %% ../../nbs/calibration/marginal_existence.ipynb #1165dea6
+# %% ../../nbs/calibration/marginal_existence.ipynb #515ea637
 from collections.abc import Sequence
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fit_mml']
 
-# %% ../../nbs/calibration/mml.ipynb #e0aa71a6
+# %% ../../nbs/calibration/mml.ipynb #c11cf672
 from collections.abc import Iterator, Sequence
 
 import numpy as np

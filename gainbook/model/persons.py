@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['information_curve', 'solve_levels', 'level_estimates', 'row_estimates', 'separation_reliability']
 
-# %% ../../nbs/model/persons.ipynb #d431fb71
+# %% ../../nbs/model/persons.ipynb #12111a0f
 import numpy as np
 from numpy.typing import ArrayLike
 
