@@ -77,7 +77,7 @@ website:
       - section: 5. Does the model hold?
         contents:
           - calibration/item_analysis.ipynb
-          - calibration/invariance.ipynb
+          - calibration/dif.ipynb
           - calibration/residuals.ipynb
           - calibration/dependence.ipynb
           - calibration/dimensions.ipynb
@@ -200,6 +200,7 @@ website:
               - study/monitoring.ipynb
               - study/course.ipynb
               - study/review.ipynb
+              - calibration/invariance.ipynb
               - calibration/shifts.ipynb
               - calibration/checks.ipynb
           - section: Files

@@ -85,9 +85,9 @@ def test_a_page_has_its_title_whole_code_and_no_nan_in_a_table(page, address):
 
 
 def test_a_line_of_100_characters_does_not_wrap(page):
-    page.goto("model/symmetric.html")
+    page.goto("model/gamma.html")
     heights = """() => {
-        const line = document.querySelector("details[open] code.sourceCode > span");
+        const line = document.querySelector("code.sourceCode > span");
         return [1, 100].map(length => {
             line.textContent = "x".repeat(length);
             return line.closest("pre").offsetHeight;
@@ -130,7 +130,7 @@ def test_plumbing_is_not_in_the_contents_or_the_search_but_one_page_lists_it(sea
 
     searching.goto("inside.html")
     assert plumbing <= targets("main a")
-    assert "model/symmetric.html" in targets("#quarto-sidebar a")
+    assert "model/gamma.html" in targets("#quarto-sidebar a")
     assert not plumbing & targets("#quarto-sidebar a")
 
 
@@ -141,10 +141,10 @@ def assert_is_below_the_top_bar(page, target):
 
 
 def test_a_link_lands_below_the_top_bar(page):
-    page.goto("model/symmetric.html#staying-in-range")
-    assert_is_below_the_top_bar(page, "#staying-in-range > h2")
-    page.locator("#TOC").get_by_text("Many forms at once").click()  # going up brings the bar back
-    assert_is_below_the_top_bar(page, "#many-forms-at-once > h2")
+    page.goto("model/gamma.html#the-score-distribution")
+    assert_is_below_the_top_bar(page, "#the-score-distribution > h2")
+    page.locator("#TOC").get_by_text("Lemma").click()  # going up brings the bar back
+    assert_is_below_the_top_bar(page, "#lemma-a-product-of-polynomials > h2")
     page.locator(".proof-text").get_by_role("link", name="(2)").click()
     assert_is_below_the_top_bar(page, "#eq-2")
 

@@ -38,6 +38,14 @@ def test_a_proof_runs_to_its_square_and_must_have_one():
             typesetting.set_statements(parsed(unfinished))
 
 
+def test_a_solution_is_one_fold_up_to_the_next_exercise_or_heading():
+    solution = "<p><strong>Solution.</strong> a</p>"
+    code = '<div><details class="code-fold"><summary>Solution</summary>b</details></div>'
+    page = parsed(f"{solution}{code}<p><strong>2.</strong> c</p>{solution}<section>d</section>")
+    typesetting.fold_solutions(page)
+    assert texts(page, "details") == ["Solution ab", "Solution a"]
+
+
 def test_a_caption_joins_the_figure_above_it():
     page = parsed(
         '<figure id="a"></figure><figure id="b"></figure><p><strong>Figure.</strong> x</p>'

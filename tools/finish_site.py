@@ -65,6 +65,7 @@ def finish_pages(site: Path) -> None:
             page.title.string = f"{text.h1.text.strip()} – gainbook"
         typesetting.fold_sources(text)
         typesetting.set_statements(text)
+        typesetting.fold_solutions(text)
         typesetting.set_captions(text)
         typesetting.set_tables(text)
         pages[address] = page

@@ -151,9 +151,9 @@ def name_page(name: str, task: str) -> Iterator[str]:
     yield example_block(text)
 
     source = thing.__module__.removeprefix("gainbook.").replace(".", "/")
-    task_anchor = task.lower().replace("'", "").replace(" ", "-")
+    task_anchor = re.sub(r"[^\w ]", "", task.lower()).replace(" ", "-")  # as Pandoc makes it
     yield (
-        f"[Chapter and source](../../{source}.ipynb) · "
+        f"[Source](../../{source}.ipynb) · "
         f"More for this task: [{task}](../interface.md#{task_anchor})"
     )
 

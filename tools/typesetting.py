@@ -1,4 +1,4 @@
-"""Set a page's equations, lemmas, captions and tables, from text that also reads in Jupyter."""
+"""Set a page's equations, lemmas, solutions, captions and tables, from plain Markdown."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,6 +9,7 @@ from bs4.element import NavigableString
 
 EQUATION_NUMBER = re.compile(r"\((\d+(?:\.\d+)?)\)")
 STATEMENT = re.compile(r"(Lemma|Theorem|Proposition|Corollary)( \d+)?\.")
+EXERCISE = re.compile(r"\d+\. ")
 END_OF_PROOF = r"\square"
 NUMBER = re.compile(r"[-−+<]?(?:[\d,]*(\.\d+)?|∞)")
 NO_VALUE = {"NaN", "nan", "<NA>", "NaT", "None"}
@@ -85,6 +86,23 @@ def set_statements(page: Tag) -> None:
         proof.extend(blocks[1 : ends[0] + 1])
 
 
+def is_part_of_solution(block: Tag) -> bool:
+    """A solution ends at a heading, or at the number of the next exercise."""
+    return block.name != "section" and not (block.name == "p" and EXERCISE.match(block.text))
+
+
+def fold_solutions(page: Tag) -> None:
+    """Close each solution, with its prose and its code, behind one word."""
+    for first in list(led_by(page, r"Solution\.")):
+        rest = list(takewhile(is_part_of_solution, first.find_next_siblings()))
+        first.contents[0].extract()  # the word moves to the summary
+        solution = first.wrap(fragment("<details><summary>Solution</summary></details>"))
+        solution.extend(rest)
+        for inner in solution.select("details.code-fold"):
+            inner.select("summary")[0].decompose()
+            inner.unwrap()
+
+
 def set_captions(page: Tag) -> None:
     """Make each paragraph that opens with **Figure.** the caption of the figure above it."""
     for paragraph in led_by(page, r"Figure\."):
@@ -139,7 +157,7 @@ def fold_sources(page: Tag) -> None:
             continue
         code = cell.code.text
         names = re.findall(r"(?m)^(?:def|class) (\w+)", code)
-        summary = "Source"
+        summary = "Imports of the module" if code.startswith(("import ", "from ")) else "Source"
         if names:
             summary += " of " + ", ".join(f"<code>{name}</code>" for name in names)
         cell.summary.replace_with(fragment(f"<summary>{summary}</summary>"))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['pattern_scores', 'person_fit']
 
-# %% ../../nbs/calibration/aberrance.ipynb #98c86008
+# %% ../../nbs/calibration/aberrance.ipynb #0f1473e9
 import numpy as np
 import pandas as pd
 
@@ -24,7 +24,7 @@ from ..model.symmetric import log_gammas
 from ..support.arrays import Floats
 from ..support.skew import normal_score
 
-# %% ../../nbs/calibration/aberrance.ipynb #5ae7148d
+# %% ../../nbs/calibration/aberrance.ipynb #2abe2c3e
 _STEP = 0.01  # of t: the errors of truncation and of rounding are then both far below 1e-3
 # Central differences on the five points from -2 to 2 steps, for the first three derivatives.
 _DIFFERENCES = np.array([[1, -8, 0, 8, -1], [-1, 16, -30, 16, -1], [-6, 12, 0, -12, 6]]) / 12
@@ -32,8 +32,8 @@ _NO_VARIANCE = 1e-6  # what those errors leave of a variance of 0
 
 
 def _pattern_moments(responses: Responses, betas: Floats) -> Floats:
-    """By row: l less its mean, its variance and its third cumulant, given the score."""
-    betas = betas + centre(betas) * np.arange(betas.shape[1])  # keeps l small, for the differences
+    """By row: L less its mean, its variance and its third cumulant, given the score."""
+    betas = betas + centre(betas) * np.arange(betas.shape[1])  # keeps L small, for the differences
     log_gamma = [
         log_gammas((1 + t) * betas, responses.forms)[responses.form, responses.raw_scores]
         for t in _STEP * np.arange(-2, 3)

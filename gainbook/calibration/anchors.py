@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['answered_anchors', 'anchor_findings', 'with_anchor_error']
 
-# %% ../../nbs/calibration/anchors.ipynb #6d0933bf
+# %% ../../nbs/calibration/anchors.ipynb #31c49bf4
 from dataclasses import replace
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FORMS', 'forms_follow_a_design', 'forms_differ', 'check_forms_choice', 'check_assignment']
 
-# %% ../../nbs/calibration/assignment.ipynb #a33c168f
+# %% ../../nbs/calibration/assignment.ipynb #ae66edb0
 from dataclasses import replace
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['screened_fit', 'calibrate']
 
-# %% ../../nbs/calibration/calibrate.ipynb #7ca01c83
+# %% ../../nbs/calibration/calibrate.ipynb #c8d61d06
 from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import replace

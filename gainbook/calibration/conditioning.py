@@ -6,7 +6,7 @@
 __all__ = ['Modules', 'IF_FORMS_WERE_FIXED', 'find_modules', 'modules_to_check', 'in_modules', 'module_betas', 'ModuleCases',
            'given_module_scores']
 
-# %% ../../nbs/calibration/conditioning.ipynb #89861fae
+# %% ../../nbs/calibration/conditioning.ipynb #cb8de2b0
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['pair_tests', 'residual_correlations']
 
-# %% ../../nbs/calibration/dependence.ipynb #cbfa3632
+# %% ../../nbs/calibration/dependence.ipynb #3a81dcae
 import numpy as np
 import pandas as pd
 

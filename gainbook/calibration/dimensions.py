@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DimensionTest', 'dimension_test_in_modules', 'dimension_test']
 
-# %% ../../nbs/calibration/dimensions.ipynb #5fe4d327
+# %% ../../nbs/calibration/dimensions.ipynb #5b3ad79e
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['contrast_precision', 'common_steps', 'items_and_thresholds', 'AnchorDifferences', 'disagreement']
 
-# %% ../../nbs/calibration/drift.ipynb #5a01943b
+# %% ../../nbs/calibration/drift.ipynb #bd17a7c0
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

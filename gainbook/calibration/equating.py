@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Equating', 'equate']
 
-# %% ../../nbs/calibration/equating.ipynb #dcf30570
+# %% ../../nbs/calibration/equating.ipynb #04bcaae6
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -149,10 +149,8 @@ def _equating_findings(given: ItemBank | Link, source: _Form, target: _Form) -> 
         findings.append(Finding("no covariance", fact, remedy))
     return findings
 
-# %% ../../nbs/calibration/equating.ipynb #cf29a76f
-_EQUATED_DECIMALS = (
-    6  # beyond these, rounding error could push a whole equivalent to the next score
-)
+# %% ../../nbs/calibration/equating.ipynb #f98220d2
+_EQUATED_DECIMALS = 6  # beyond these, rounding could push a whole equivalent to the next score
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['item_statistics', 'distractors']
 
-# %% ../../nbs/calibration/item_analysis.ipynb #3c582d42
+# %% ../../nbs/calibration/item_analysis.ipynb #4fb8a7df
 from collections.abc import Iterator
 from typing import Any
 

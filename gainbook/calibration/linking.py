@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['former_name', 'Link', 'link']
 
-# %% ../../nbs/calibration/linking.ipynb #12a5a422
+# %% ../../nbs/calibration/linking.ipynb #b4fbd16c
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fit_multistage', 'routed_gradients']
 
-# %% ../../nbs/calibration/multistage.ipynb #41890176
+# %% ../../nbs/calibration/multistage.ipynb #be29931a
 from contextlib import suppress
 from itertools import product
 

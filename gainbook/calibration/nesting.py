@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compare_models']
 
-# %% ../../nbs/calibration/nesting.ipynb #1bd6a55c
+# %% ../../nbs/calibration/nesting.ipynb #7b443190
 from collections import Counter
 from dataclasses import dataclass
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['slope_tests', 'slope_differences']
 
-# %% ../../nbs/calibration/nonuniform.ipynb #7ea72aa0
+# %% ../../nbs/calibration/nonuniform.ipynb #9fda5434
 from collections.abc import Iterable
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['beyond_categories', 'item_fit_in_modules', 'item_fit']
 
-# %% ../../nbs/calibration/residuals.ipynb #59823abb
+# %% ../../nbs/calibration/residuals.ipynb #abc051e0
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['conditional_gradients', 'marginal_gradients', 'with_sandwich']
 
-# %% ../../nbs/calibration/sandwich.ipynb #f678058c
+# %% ../../nbs/calibration/sandwich.ipynb #ba8ea993
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['split_like', 'with_split_test']
 
-# %% ../../nbs/calibration/splitting.ipynb #93e463d4
+# %% ../../nbs/calibration/splitting.ipynb #c0fee0de
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import compress

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['screen_targeting', 'screen_routing']
 
-# %% ../../nbs/calibration/targeting.ipynb #53850615
+# %% ../../nbs/calibration/targeting.ipynb #d9273f8d
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
