@@ -51,7 +51,6 @@ website:
           - change/power.ipynb
           - change/planning.ipynb
           - change/groups.ipynb
-          - change/means.ipynb
           - change/reference.ipynb
           - change/points.ipynb
           - change/margin.ipynb
@@ -101,6 +100,16 @@ website:
           - design/search.ipynb
           - design/gains.ipynb
           - calibration/loop.ipynb
+      - section: 8. Did the treatment work?
+        contents:
+          - population/trials.ipynb
+          - population/completed.ipynb
+          - population/estimands.ipynb
+          - population/entry.ipynb
+          - population/responders.ipynb
+          - population/sample_size.ipynb
+          - population/surveys.ipynb
+          - population/propagation.ipynb
       - section: The papers
         contents:
           - papers/index.md
@@ -203,6 +212,24 @@ website:
               - calibration/invariance.ipynb
               - calibration/shifts.ipynb
               - calibration/checks.ipynb
+          - section: The latent regression
+            contents:
+              - population/panel.ipynb
+              - population/interpolation.ipynb
+              - population/parameters.ipynb
+              - population/curvature.ipynb
+              - population/latent_fit.ipynb
+              - population/influence.ipynb
+              - population/courses.ipynb
+              - study/waves.ipynb
+              - study/covariates.ipynb
+              - study/trial_design.ipynb
+              - study/growth.ipynb
+              - study/growth_result.ipynb
+              - study/growth_notes.ipynb
+              - study/conclusions.ipynb
+              - study/arm_tables.ipynb
+              - study/regression.ipynb
           - section: Files
             contents:
               - files/answers.ipynb

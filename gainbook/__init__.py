@@ -62,6 +62,10 @@ from .study.assess import assess_change, assess_waves
 from .study.conversion import conversion_tables
 from .study.course import Course
 from .study.monitoring import monitor
+from .population.sample_size import trial_size
+from .study.growth import growth
+from .study.growth_result import Growth
+from .study.regression import Regression, regress
 from .study.results import Assessment, Waves
 from .support.errors import InputError
 from .support.findings import Finding
@@ -83,6 +87,11 @@ __all__ = [
     "Information",
     "InputError",
     "ItemBank",
+    "Regression",
+    "regress",
+    "Growth",
+    "growth",
+    "trial_size",
     "LikelihoodRatioTest",
     "Link",
     "Report",

@@ -65,7 +65,7 @@ def test_verdicts_go_to_stdout_and_the_summary_to_stderr():
         table.iloc[:2, 2:6], gb.change_test([1, 11], [11, 11], alike(4, [-1, 0, 1]))
     )
     assert "ann,4,,,-inf,inf,1,no information" in result.stdout
-    assert "1 increased" in result.stderr and "1 person with only a pretest" in result.stderr
+    assert "1 increased" in result.stderr and "1 person with no row for" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -273,7 +273,7 @@ def test_the_cesd_trial_by_arm_over_all_waves(shared, cesd, against):
     table = pd.read_csv("verdicts.csv")
     assert (
         "(excluded: 8 and 64)" in " ".join(result.stdout.split())
-        and result.stdout.count("1 - 4") == 10
+        and "Nothing shows that any arm did better or worse" in result.stdout
     )
     data = (
         pd.read_csv(shared / "data" / "ahi-cesd.csv")

@@ -192,7 +192,9 @@ def test_the_headline_counts_people_with_answers_on_both_occasions():
     before, after = occasions()
     save(before.add_suffix("_pre").join(after[:20].add_suffix("_post")).reset_index())
     result = run("change a.csv --person id --pre pre --post post --items q* --report r.html")
-    assert result.stderr.startswith("20 people assessed") and " 0 no information" in result.stderr
+    assert (
+        result.stderr.startswith("Of 20 people assessed") and " 0 no information" in result.stderr
+    )
     assert "40 people with a blank occasion" in Path("r.html").read_text("utf-8")
 
 

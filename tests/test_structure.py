@@ -26,7 +26,7 @@ TREES = {path.with_suffix("").as_posix()[9:]: ast.parse(text) for path, text in 
 LAYERS = [
     {"support"},
     {"model"},
-    {"change", "design", "calibration"},
+    {"change", "design", "calibration", "population"},
     {"study"},
     {"files", "report"},
     {"cli"},

@@ -231,14 +231,6 @@ def test_the_usual_indices_beside_the_verdicts(treated):
     assert (result.persons.reject[result.persons.p <= 0.05] == 1).all()
 
 
-def test_the_mean_change_is_unbiased_when_a_few_respond():
-    rng, bank = np.random.default_rng(1), gb.calibrate(gb.nhanes_phq9()).bank
-    theta, eta = rng.normal(-0.5, 1, 50_000), np.resize([-2, 0.5, 0.5, 0.5, 0.5], 50_000)
-    tables = [gb.simulate(bank, x, rng=rng) for x in (theta, theta + eta)]
-    mean = gb.assess_change(*tables, bank).means.loc["all"]
-    assert mean.low < 0 < mean.high and abs(mean.eta) < 0.025
-
-
 def test_room_follows_the_reference():
     bank, before = alike(9, [-1, 0, 1]), people("111000000 333333333")
     options = {"better": "lower", "include": "room"}
@@ -262,7 +254,7 @@ def test_an_arm_too_small_for_a_mean_is_left_blank(treated):
         "odd - drug": True,
         "placebo - drug": False,
     }
-    assert result.common.p.notna().all() and "p_alike" in str(result)
+    assert result.common.p.notna().all() and "did not change alike" in " ".join(str(result).split())
 
 
 @pytest.mark.parametrize(

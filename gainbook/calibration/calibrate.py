@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['screened_fit', 'calibrate']
 
-# %% ../../nbs/calibration/calibrate.ipynb #c8d61d06
+# %% ../../nbs/calibration/calibrate.ipynb #b722ecc1
 from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -30,14 +30,14 @@ from ..model.copies import split_items
 from ..model.direction import screen_direction
 from ..model.groupings import Groups, as_groups
 from ..model.matching import in_bank_spelling
-from ..model.responses import Answers, Responses
+from ..model.responses import Answers, Responses, with_named_columns
 from ..model.routing import Routing
 from ..model.screening import TRUST_CODES, screen_codes, trusted_codes
 from ..support.arrays import as_list
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import stop_at
 
-# %% ../../nbs/calibration/calibrate.ipynb #01a631d6
+# %% ../../nbs/calibration/calibrate.ipynb #53164d71
 # `fit_items`, with the model, the method, the groups and the routing filled in.
 _Estimator = Callable[..., Calibration]
 
@@ -73,14 +73,6 @@ def _anchored_fit(
         fit = replace(fit, without_anchors=estimator(responses))
     fit = with_anchor_error(fit, answered)
     return replace(fit, findings=(*fit.findings, *anchor_findings(fit, anchors, answered)))
-
-
-def _with_columns(answers: Answers, *arguments: object) -> Responses:
-    """The responses. A table's column that one of the arguments names is not an item."""
-    if not isinstance(answers, pd.DataFrame):
-        return Responses.of(answers)
-    columns = [name for name in arguments if isinstance(name, str)]
-    return Responses.of(answers, columns=columns)
 
 
 def _family_for(model: str | pd.DataFrame, responses: Responses) -> Family:
@@ -198,7 +190,7 @@ def calibrate(
         _check_split(to_split, model, anchors, groups, routing)
     elif groups is not None and method == "cml":
         raise InputError("groups applies to method='mml', or to split. CML needs no populations.")
-    rows = _with_columns(responses, groups, weights)
+    rows = with_named_columns(responses, groups, weights)
     if weights is not None:
         rows = with_weights(rows, weights)
     row_groups = None if groups is None else as_groups(groups, rows)

@@ -5,7 +5,10 @@
 # %% auto #0
 __all__ = ['change_command']
 
-# %% ../../nbs/cli/change_command.ipynb #b773a345
+# %% ../../nbs/cli/change_command.ipynb #538b5e55
+import math
+import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -39,14 +42,34 @@ from ..files.answers import read_arms
 from ..report.change_page import change_report
 from ..study.assess import assess_change, assess_waves
 from ..study.notes import NO_BANK
+from ..study.results import Assessment, Waves
+from ..support.cells import as_number
 from ..support.errors import InputError
+from ..support.findings import Finding
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #d62b1bdf
+# %% ../../nbs/cli/change_command.ipynb #ba780ba3
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
     return typed_reference(text, "the word control, or two numbers")
+
+
+def _entry(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    if text.strip().lower() == "none":
+        return False
+    limits = [as_number(part) if part.strip() else None for part in text.split(",")]
+    if (
+        len(limits) > 2
+        or not any(x is not None for x in limits)
+        or not all(x is None or math.isfinite(x) for x in limits)
+    ):
+        raise click.BadParameter(
+            "give the lowest total admitted, as in 10; both ends, as in 10,20 or ,12; or none."
+        )
+    return limits
 
 
 def _arms_in_file(answer_options: AnswerOptions, arm: str | None, arm_file: Path | None) -> Any:
@@ -75,6 +98,18 @@ def _occasions(answer_options: AnswerOptions, pre: str | None, post: list[str]) 
     return []
 
 
+def _in_flags(result: Assessment | Waves, on_the_file: Sequence[Finding]) -> Assessment | Waves:
+    """The result, with the findings on the file added, and every remedy given as a flag."""
+    result = replace(result, findings=findings_in_flags([*on_the_file, *result.findings]))
+    if isinstance(result, Assessment):
+        return result
+    comparisons = {
+        waves: replace(x, own_findings=findings_in_flags(x.own_findings))
+        for waves, x in result.comparisons.items()
+    }
+    return replace(result, comparisons=comparisons)
+
+
 @click.command("change", cls=Command)
 @click.option(
     "--pre", help="The pretest: a value of --time, its mark in the columns' names, or first."
@@ -94,6 +129,17 @@ def _occasions(answer_options: AnswerOptions, pre: str | None, post: list[str]) 
 @click.option("--arm", help="Column that holds each person's arm.")
 @click.option("--arm-file", type=FILE, help="The file with that column, if it is not ANSWERS.")
 @click.option("--control", help="The arm with which the others are compared.")
+@click.option("--randomized", is_flag=True, help="Chance decided the arms. This gives more power.")
+@click.option("--covariates", help="Columns of ANSWERS for which the means are adjusted.", **LIST)
+@click.option(
+    "--clusters", help="Column that holds the class or ward, if those were assigned whole."
+)
+@click.option(
+    "--entry",
+    callback=_entry,
+    metavar="LOW[,HIGH]",
+    help="The first totals that were admitted, counted from 0; or none.",
+)
 @click.option(
     "--reference", callback=_reference, help="Judge against untreated people: control, or SHIFT,SD."
 )
@@ -121,6 +167,8 @@ def change_command(
     against: str,
     arm: str | None,
     arm_file: Path | None,
+    covariates: list[str],
+    clusters: str | None,
     seed: int | None,
     out: Path | None,
     save_bank: Path | None,
@@ -138,19 +186,29 @@ def change_command(
     with stages(answer_options.paths, "reading", "testing", "writing") as advance:
         arms = _arms_in_file(answer_options, arm, arm_file)
         # The good direction becomes part of the scoring, and travels with the answers.
-        answers = answer_options.read(occasions, better=better, arm=None if arm_file else arm)
+        columns = list(dict.fromkeys([*covariates, *filter(None, [clusters])]))
+        answers = answer_options.read(
+            occasions, better=better, arm=None if arm_file else arm, columns=columns
+        )
         answers, given_bank = answer_options.with_bank(answers, bank)
 
         advance()
         has_two_occasions = len(answers.responses.occasions) == 2
         assess = assess_change if has_two_occasions else partial(assess_waves, against=against)
         result = assess(
-            answers, bank=given_bank, arms=arms, rng=seed, trust=answer_options.trust, **keywords
+            answers,
+            bank=given_bank,
+            arms=arms,
+            covariates=covariates,
+            clusters=clusters,
+            rng=seed,
+            trust=answer_options.trust,
+            progress=sys.stderr.isatty(),
+            **keywords,
         )
         if save_bank and NO_BANK in result.findings:
             raise InputError("These answers allow no calibration. Leave out --save-bank.")
-        findings = [*reading_findings(answers, pairing=True), *result.findings]
-        result = replace(result, findings=findings_in_flags(findings))
+        result = _in_flags(result, reading_findings(answers, pairing=True))
 
         advance()
         files: Files = {  # `deliver` passes over those whose path is None

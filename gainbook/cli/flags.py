@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KEYWORD', 'in_flags', 'findings_in_flags']
 
-# %% ../../nbs/cli/flags.ipynb #1519e358
+# %% ../../nbs/cli/flags.ipynb #a5c31747
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/flags.ipynb #637cb7ad
+# %% ../../nbs/cli/flags.ipynb #1e13c50f
 KEYWORD = re.compile(r"`(\w+)=([^`]*)`|`bank\.renamed`|`answers\.by_position\(\)`")
 _SPELLED_OTHERWISE = {
     "`trust=['lowest']`": "--lowest 0",
@@ -23,6 +23,8 @@ _SPELLED_OTHERWISE = {
     "`trust=['bank']`": "--trust-bank",
     "`answers.by_position()`": "--by-position",
     "`paired=True`": "--paired",
+    "`randomized=True`": "--randomized",
+    "`entry=False`": "--entry none",
     "`arms=`": "--arm",
     "`groups=`": "--group",
     "`occasions=`": "--pre and --post, or --occasions",

@@ -70,7 +70,7 @@ def mixture_probabilities(log_weights: Floats, mean: float, sd: float) -> Floats
             result[:, rows] += _band_sums(log_weights[rows], x, node_weights[:, band])
     return result
 
-# %% ../../nbs/model/mixing.ipynb #6da68d57
+# %% ../../nbs/model/mixing.ipynb #9d97f343
 _FEWEST_PEOPLE = 3  # more than there are parameters
 _SMALLEST_P = 1e-300  # we divide by the probability of a count
 
@@ -79,8 +79,6 @@ _SMALLEST_P = 1e-300  # we divide by the probability of a count
 class Mixture:
     mean: float
     sd: float
-    influence: Floats
-    """(2, row, j): about how much one person there adds to the mean, and to the sd."""
 
 
 def _rough_mean(log_weights: Floats, cells: Bools) -> float:
@@ -104,8 +102,6 @@ def fit_normal(log_weights: Floats, counts: Floats) -> Mixture:
         )
     seen = counts > 0
     n = counts[seen]
-    # Those of the latest call, which the maximizer makes at the peak. This saves one more call.
-    gradients = np.zeros((2, *counts.shape))
 
     def likelihood(x: Floats, _exact: bool) -> tuple[float, Floats, Floats]:
         mixed = mixture_probabilities(log_weights, x[0], x[1])[:, seen]
@@ -113,16 +109,13 @@ def fit_normal(log_weights: Floats, counts: Floats) -> Mixture:
         if p.min() < _SMALLEST_P:
             raise FloatingPointError("Some count is out of reach.")
         first = mixed[1:3] / p
-        gradients[:, seen] = first
         mm, ms, ss = (mixed[3:] / p) @ n
         information = (first * n) @ first.T - np.array([[mm, ms], [ms, ss]])
         return float(n @ np.log(p)), first @ n, information
 
     start = np.array([_rough_mean(log_weights, seen & non_extreme), 1.0])
     try:
-        (mean, sd), _, covariance = maximize(likelihood, start)
+        (mean, sd), _, _ = maximize(likelihood, start)
     except FloatingPointError:
         raise InputError("The scores do not determine a mean and a spread. Add people.") from None
-    influence = np.tensordot(covariance, gradients, 1)
-    influence[1] *= np.sign(sd)  # the likelihood is the same at -sd, so a fit may end there
-    return Mixture(float(mean), abs(float(sd)), influence)
+    return Mixture(float(mean), abs(float(sd)))  # the likelihood is the same at -sd

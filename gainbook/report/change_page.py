@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change_report']
 
-# %% ../../nbs/report/change_page.ipynb #33fb57b6
+# %% ../../nbs/report/change_page.ipynb #00db306b
 from functools import partial
 from typing import Any
 
@@ -32,7 +32,7 @@ from ..support.display import formatted
 from ..support.errors import person_name
 from ..support.findings import as_notes
 
-# %% ../../nbs/report/change_page.ipynb #0cfdcefd
+# %% ../../nbs/report/change_page.ipynb #bfa2164d
 _HEADINGS = {
     "pre_score": "before",
     "post_score": "after",
@@ -123,7 +123,7 @@ def change_report(result: Assessment | Waves, *, title: str = "Who changed?") ->
         }
         for name, comparison in comparisons.items()
     ]
-    has_means = any(comparison.has_means for comparison in comparisons.values())
+    has_means = result.shown_means is not None
     means_picture = None
     if has_means and (len(comparisons) > 1 or len(first.pairs_by_arm) > 1):
         means_picture = picture(partial(plot_means, result), 3.4)

@@ -25,23 +25,30 @@ from ..support.errors import InputError, listing, located
 from ..support.names import respelled
 
 # %% auto #0
-__all__ = ['arms_by_person', 'arms_of']
+__all__ = ['by_person', 'arms_by_person', 'arms_of']
 
-# %% ../../nbs/study/arms.ipynb #a9192c2b
+# %% ../../nbs/study/arms.ipynb #ab37569e
+def by_person(values: Any, responses: Responses) -> pd.Series[Any]:
+    """A value for each person, from a column's name, a Series, a mapping or a list."""
+    if isinstance(values, pd.Series):
+        return values
+    if isinstance(values, Mapping):
+        return pd.Series(values)
+    if isinstance(values, str):
+        by_row = pd.Series(values_by_row(values, responses), responses.row_people, name=values)
+        return one_for_each_person(by_row)
+    baseline = responses.where(responses.occasion == 0)
+    return pd.Series(values_by_row(values, baseline), baseline.row_people)
+
+
 def arms_by_person(arms: Any, responses: Responses) -> pd.Series[Any] | None:
     """Each person's arm, from what the user gave; by default, as read with the answers."""
     if arms is None:
         arms = responses.arm_column
-    if arms is None or isinstance(arms, pd.Series):
-        return arms
-    if isinstance(arms, Mapping):
-        return pd.Series(arms)
+    if arms is None:
+        return None
     with located("Arms"):
-        if isinstance(arms, str):
-            by_row = pd.Series(values_by_row(arms, responses), responses.row_people, name=arms)
-            return one_for_each_person(by_row)
-        baseline = responses.where(responses.occasion == 0)
-        return pd.Series(values_by_row(arms, baseline), baseline.row_people)
+        return by_person(arms, responses)
 
 
 def arms_of(people: pd.Index, arms: pd.Series[Any] | None, control: object) -> Groups:

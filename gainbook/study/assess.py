@@ -5,52 +5,37 @@
 # %% auto #0
 __all__ = ['assess_change', 'assess_waves']
 
-# %% ../../nbs/study/assess.ipynb #6c7af5db
-from collections.abc import Hashable, Iterable, Mapping
+# %% ../../nbs/study/assess.ipynb #4e326d0c
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..change.reference import RetestReference
 from ..model.bank import ItemBank
-from gainbook.model.responses import (
-    PRETEST_AND_POSTTEST,
-    Answers,
-    HoldsResponses,
-    Responses,
-    each_occasion,
-    stack_occasions,
-)
+from ..model.responses import PRETEST_AND_POSTTEST, Answers, Responses
 from ..model.screening import trusted_codes
-from .arms import arms_by_person
+from ..population.estimands import TRule
 from .comparison import Options, compare_occasions
+from .growth_result import Growth
 from .notes import NO_BANK, NO_DIRECTION
 from .occasions import Study, prepare_study
-from .results import Assessment, Waves
+from .results import Assessment, Waves, means_findings
+from .waves import named_waves, stacked_tables
 from ..support.arrays import Seed, as_generator, as_list
 from ..support.errors import InputError, check_choice, counted, located
 
-# %% ../../nbs/study/assess.ipynb #64a0e523
-def _stacked(tables: Mapping[Any, Answers], better: str | None) -> Responses:
-    """Each occasion's table, as one set of responses."""
-    occasions = each_occasion(tables)
-    stated = {responses.scoring.better for responses in occasions.values()} - {None}
-    if better is None and len(stated) > 1:
-        raise InputError("The tables' scorings disagree on which scores are good. Give `better=`.")
-    return stack_occasions(occasions)
-
-
+# %% ../../nbs/study/assess.ipynb #fcf02f00
 def _completed(options: Options, responses: Responses) -> Options:
-    """The options, completed by what was read with the answers, and checked."""
-    options = replace(
-        options,
-        better=responses.scoring.better if options.better is None else options.better,
-        arms=arms_by_person(options.arms, responses),
-        rng=as_generator(options.rng),  # one stream, so that comparisons get different draws
-    )
-    options.check()
-    return options
+    # One stream of random numbers, so that comparisons get different draws.
+    return replace(options, rng=as_generator(options.rng)).completed(responses)
+
+
+def _growth(study: Study, options: Options, occasions: Sequence[Any], against: str) -> Growth:
+    rule = TRule(options.alternative, options.alpha)
+    return Growth.of(study, options, occasions, against, rule)
 
 
 def _noting_direction(study: Study, options: Options) -> Study:
@@ -101,12 +86,17 @@ def assess_change(
     reference: RetestReference | str | None = None,
     arms: str | ArrayLike | None = None,
     control: object = None,
+    randomized: bool = False,
+    covariates: pd.DataFrame | Iterable[str] | None = None,
+    clusters: str | ArrayLike | None = None,
+    entry: float | tuple[float | None, float | None] | None = None,
     include: Iterable[str] = (),
     reliability: float | None = None,
     cutoff: float | None = None,
     forms: str | None = None,
     split: Iterable[Hashable] = (),
     trust: Iterable[str] = (),
+    progress: bool = True,
 ) -> Assessment:
     """Say who changed between two occasions.
 
@@ -144,6 +134,8 @@ def assess_change(
         of `pre_responses`.
     control : label, optional
         The arm with which the others are compared. By default, the first in sorted order.
+    randomized, covariates, clusters, entry, progress
+        As for `growth`. They concern the means, and leave the verdicts alone.
     include : list of {"fuzzy", "room", "classical", "common", "repeats"}
         Further columns; or in the summary, the common change and the check on repeated answers.
     reliability, cutoff : float, optional
@@ -178,7 +170,7 @@ def assess_change(
         responses = Responses.of(pre_responses)
     else:
         tables = dict(zip(PRETEST_AND_POSTTEST, [pre_responses, post_responses], strict=True))
-        responses = _stacked(tables, better)
+        responses = stacked_tables(tables, better)
     if len(responses.occasions) != 2:
         raise InputError(
             f"These answers hold {counted(len(responses.occasions), 'occasion')}. Give a pretest "
@@ -195,6 +187,11 @@ def assess_change(
         reference=reference,
         arms=arms,
         control=control,
+        randomized=randomized,
+        covariates=covariates,
+        clusters=clusters,
+        entry=entry,
+        progress=progress,
         include=include,
         reliability=reliability,
         cutoff=cutoff,
@@ -204,7 +201,8 @@ def assess_change(
     )
     options = _completed(options, responses)
     study = _prepared(responses, bank, options, forms, trust, split)
-    return compare_occasions(study, 0, 1, options)
+    growth = _growth(study, options, responses.occasions, "baseline")
+    return compare_occasions(study, 0, 1, options, growth)
 
 
 def assess_waves(
@@ -239,22 +237,15 @@ def assess_waves(
     check_choice("against", against, ["baseline", "previous"])
     for name in options:
         check_choice("Each option", name, [option.name for option in fields(Options)])
-    names: list[Any] = []
-    if isinstance(waves, Responses | HoldsResponses):
-        responses = Responses.of(waves)
-        names = list(responses.occasions)
-    elif isinstance(waves, Mapping) and len(waves) > 1:
-        responses = _stacked(waves, options.get("better"))
-        names = list(waves)  # as the user gave them, which may be numbers
-    if len(names) < 2:
-        raise InputError("Give two or more waves by name, as in {'intake': first, 'end': second}.")
-
+    responses, names = named_waves(waves, options.get("better"))
     settled = _completed(Options(**options), responses)
     study = _prepared(responses, bank, settled, forms, trust, split)
+    growth = _growth(study, settled, names, against)
     comparisons = {}
-    for later in range(1, len(names)):
-        earlier = 0 if against == "baseline" else later - 1
+    for earlier, later in growth.comparisons:
         with located(f"From {names[earlier]} to {names[later]}"):
-            comparison = compare_occasions(study, earlier, later, settled)
+            comparison = compare_occasions(study, earlier, later, settled, growth)
         comparisons[names[earlier], names[later]] = comparison
-    return Waves(comparisons, study.reported_bank, study.findings)
+    return Waves(
+        comparisons, study.reported_bank, (*means_findings(growth), *study.findings), growth
+    )

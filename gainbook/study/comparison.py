@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Options', 'compare_occasions']
 
-# %% ../../nbs/study/comparison.ipynb #8df281f8
+# %% ../../nbs/study/comparison.ipynb #3036abb5
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,6 +22,7 @@ from ..model.responses import Responses, occasion_title
 from .arms import arms_of
 from .evidence import Evidence, gather_evidence
 from .extras import EXTRAS, classical_columns, room_columns
+from .growth_result import Growth
 from gainbook.study.notes import (
     other_items_findings,
     reference_finding,
@@ -30,18 +31,18 @@ from gainbook.study.notes import (
 )
 from .occasions import Study
 from .repetition import repetition_check
-from .results import Assessment
+from .results import Assessment, means_findings
+from .trial_design import TrialDesign
 from .verdicts import Question, Verdict, verdicts
 from ..support.arrays import Bools, Floats, Ints, Seed, as_list, as_slice
 from ..support.errors import InputError, check_choice, listing, located
 from ..support.findings import Finding
 
-# %% ../../nbs/study/comparison.ipynb #22958ea8
+# %% ../../nbs/study/comparison.ipynb #51bf6e5b
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Options:
-    """The keywords of `assess_change` that concern one comparison."""
+class Options(TrialDesign):
+    """The keywords of `assess_change` that concern the design, or one comparison."""
 
-    better: str | None = None
     method: str = "clopper-pearson"
     alternative: str = "two-sided"
     alpha: float = 0.05
@@ -49,8 +50,6 @@ class Options:
     rng: Seed = None
     adjust: str | None = None
     reference: RetestReference | str | None = None
-    arms: Any = None
-    control: object = None
     include: Iterable[str] = ()
     reliability: float | None = None
     cutoff: float | None = None
@@ -60,8 +59,7 @@ class Options:
 
     def check(self) -> None:
         """Refuse a bad option before any work starts."""
-        if self.control is not None and self.arms is None:
-            raise InputError("A control arm needs the arms, from `arms=`.")
+        super().check()
         self.question()
         self.extras()
 
@@ -136,7 +134,7 @@ def _pair_people(responses: Responses, earlier: int, later: int) -> _Pairing:
     rows = pre_rows[paired], partners[paired]
     return _Pairing(ids(rows[0]), rows, (ids(pre_rows[~paired]), ids(only_post)))
 
-# %% ../../nbs/study/comparison.ipynb #e27bb787
+# %% ../../nbs/study/comparison.ipynb #50277305
 def _draws(people: pd.Index, options: Options, rule: Rule) -> Floats | None:
     u = values_for(people, options.u) if isinstance(options.u, pd.Series) else options.u
     return rule.draws(len(people), u, options.rng)
@@ -183,7 +181,8 @@ def _findings_on_people(
     study: Study, pairing: _Pairing, evidence: Evidence, kinds: Ints, question: Question
 ) -> list[Finding]:
     is_assessed = _is_assessed(study, pairing)
-    findings = unpaired_findings(*pairing.unpaired)
+    names = [study.responses.occasions[study.responses.occasion[x[0]]] for x in pairing.rows]
+    findings = unpaired_findings(pairing.unpaired, names)
     if question.better is not None:
         room = evidence.has_room(question, question.forward_is_up)
         # Room is judged without a random draw, and a lucky draw can show improvement all the same.
@@ -191,9 +190,7 @@ def _findings_on_people(
         findings += room_findings(question, pairing.people[is_assessed & ~room])
     pre_forms, post_forms = (study.unsplit_form[rows] for rows in pairing.rows)
     other_items = is_assessed & (pre_forms != post_forms)
-    # The link matters if most people's forms differ, and not if a few skipped an item.
-    link_is_estimated = study.calibration is not None and 2 * other_items.sum() > is_assessed.sum()
-    return findings + other_items_findings(pairing.people[other_items], link_is_estimated)
+    return findings + other_items_findings(pairing.people[other_items])
 
 
 def _question_and_reference(
@@ -210,7 +207,9 @@ def _question_and_reference(
     return question, [reference_finding(len(controls), control)]
 
 
-def compare_occasions(study: Study, earlier: int, later: int, options: Options) -> Assessment:
+def compare_occasions(
+    study: Study, earlier: int, later: int, options: Options, growth: Growth
+) -> Assessment:
     """Assess the change between two occasions. `options.arms` is None or a Series by person."""
     pairing = _pair_people(study.responses, earlier, later)
     pre_rows, post_rows = pairing.rows
@@ -243,12 +242,14 @@ def compare_occasions(study: Study, earlier: int, later: int, options: Options) 
     return Assessment(
         persons=pd.concat(columns, axis=1).set_axis(pairing.people),
         unpaired=pairing.unpaired,
-        findings=(*own_findings, *study.findings),
+        findings=(*own_findings, *means_findings(growth), *study.findings),
         own_findings=own_findings,
         kinds=np.where(withheld, Verdict.NONE, result.kinds),
         question=question,
         study=study,
         rows=pairing.rows,
+        growth=growth,
+        occasions=(earlier, later),
         pairs_by_arm=pairs_by_arm,
         extras=frozenset(options.extras()),
     )

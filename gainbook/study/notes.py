@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['NO_BANK', 'MARGIN_IN_POINTS', 'NO_DIRECTION', 'items_finding', 'forms_findings', 'split_findings',
            'calibration_findings', 'unpaired_findings', 'room_findings', 'other_items_findings', 'reference_finding',
-           'paired_finding']
+           'paired_finding', 'is_background']
 
-# %% ../../nbs/study/notes.ipynb #09b94cda
-from collections.abc import Mapping
+# %% ../../nbs/study/notes.ipynb #e7f8a3f1
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -16,11 +16,12 @@ from ..calibration.result import Calibration
 from ..change.paired import FEWEST_FOR_SPACING
 from ..model.bank import ItemBank
 from ..model.copies import ItemCopy
+from ..model.responses import occasion_title
 from .verdicts import Question
 from ..support.errors import counted, listing, person_name
 from ..support.findings import Finding
 
-# %% ../../nbs/study/notes.ipynb #971c7550
+# %% ../../nbs/study/notes.ipynb #8e1f6f91
 def items_finding(form: ItemBank, are_totals: bool) -> Finding:
     """The items on which the scores rest."""
     fact = f"Items: {listing(form.items, 40)}."
@@ -50,8 +51,8 @@ def split_findings(copies: Mapping[str, ItemCopy]) -> list[Finding]:
     items = tuple(dict.fromkeys(copy.item for copy in copies.values()))
     fact = (
         f"Item {listing(items)} has separate thresholds on each occasion, so equal totals need "
-        "not mean equal levels. The tests allow for that. The error in those thresholds is not "
-        "in the mean's interval, which is therefore a little too short."
+        "not mean equal levels. The tests allow for that, and points are counted as on the "
+        "first occasion."
     )
     return [Finding("split by occasion", fact, items=items)]
 
@@ -67,9 +68,8 @@ def _drift_finding(drift: pd.DataFrame | None, occasions: int, is_split: bool) -
         return Finding("drift unchecked", fact)
     drifted = drift[drift["p_adjusted"] <= _DRIFT_LEVEL]
     if drifted.empty:
-        return Finding(
-            "no drift", f"The {items} behaved alike {when}, as far as this sample can show."
-        )
+        item = "unsplit item" if is_split else "item"
+        return Finding("no drift", f"No single {item} was found to differ between the occasions.")
     named = list(drifted.index)
     if occasions == 2:
         named = [
@@ -98,7 +98,7 @@ def calibration_findings(
     """On a bank that was estimated from the study's own answers."""
     fact = (
         f"The items were calibrated by {fit.method.upper()} on all {fit.rows:,} answered rows. "
-        "The tests treat those estimates as known."
+        "The persons' tests treat those estimates as known, and the means allow for their error."
     )
     remedy = ""
     if fit.rows < _ROUGH_BELOW:
@@ -106,22 +106,25 @@ def calibration_findings(
     on_drift = _drift_finding(drift, occasions, is_split=bool(fit.copies))
     return [Finding("calibrated", fact, remedy), *fit.findings, on_drift]
 
-# %% ../../nbs/study/notes.ipynb #d1794d13
+# %% ../../nbs/study/notes.ipynb #d48ae50f
 def _people(count: int) -> str:
     return counted(count, "person", "people")
 
 
-def unpaired_findings(only_pretest: pd.Index, only_posttest: pd.Index) -> list[Finding]:
-    """The people with a row on one occasion only."""
+def unpaired_findings(unpaired: Sequence[pd.Index], occasions: Sequence[str]) -> list[Finding]:
+    """The people with a row on only the first of two occasions, and on only the second."""
     groups = [
-        f"{_people(len(ids))} with only a {occasion} ({listing(map(person_name, ids), 5)})"
-        for ids, occasion in [(only_pretest, "pretest"), (only_posttest, "posttest")]
+        f"{_people(len(ids))} with no row for {occasion_title(missed)} "
+        f"({listing(map(person_name, ids), 5)})"
+        for ids, missed in zip(unpaired, reversed(occasions), strict=True)
         if len(ids)
     ]
     if not groups:
         return []
-    people = (*only_pretest, *only_posttest)
-    return [Finding("unpaired", f"Not assessed: {listing(groups)}.", people=people)]
+    people = (*unpaired[0], *unpaired[1])
+    return [
+        Finding("unpaired", f"No verdict in this comparison: {listing(groups)}.", people=people)
+    ]
 
 
 def room_findings(question: Question, without_room: pd.Index) -> list[Finding]:
@@ -143,7 +146,7 @@ def room_findings(question: Question, without_room: pd.Index) -> list[Finding]:
     return [Finding("no room", fact, people=tuple(without_room.tolist()))]
 
 
-def other_items_findings(people: pd.Index, link_is_estimated: bool) -> list[Finding]:
+def other_items_findings(people: pd.Index) -> list[Finding]:
     """The people whose two forms differ."""
     if not len(people):
         return []
@@ -151,8 +154,6 @@ def other_items_findings(people: pd.Index, link_is_estimated: bool) -> list[Find
         f"{_people(len(people))} did not answer the same items both times. The test allows for "
         "that, but their two scores are not directly comparable."
     )
-    if link_is_estimated:
-        fact += " Any error in the estimated link between the forms is not in the mean's interval."
     return [Finding("other items", fact, people=tuple(people.tolist()))]
 
 
@@ -186,6 +187,24 @@ def paired_finding(needs_spacing: bool, widening: float | None) -> Finding:
         "report their change in points."
     )
     return Finding("paired", fact)
+
+
+# These say what was analysed. Any other finding bears on the results, and stands beside them.
+_BACKGROUND = {
+    "rows",
+    "items used",
+    "no drift",
+    "drift unchecked",
+    "by position",
+    "encoding",
+    "occasions",
+    "testlets",
+    "value labels",
+}
+
+
+def is_background(finding: Finding) -> bool:
+    return finding.code in _BACKGROUND or (finding.code == "calibrated" and not finding.remedy)
 
 
 NO_BANK = Finding(
