@@ -5,13 +5,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from real_answers import CESD_REVERSED, retests
 from samples import adaptive_answers, alike, rasch
 
 import gainbook as gb
 
-CESD = [f"cesd{i:02}" for i in range(1, 21)]
-CESD_REVERSED = ["cesd04", "cesd08", "cesd12", "cesd16"]
-CALM = "calm secure at.ease rested comfortable confident relaxed content joyful pleasant"
 # These stops say that a small sample determines no calibration. They are no guess about the coding.
 NO_ESTIMATES = ("No finite", "connect")
 
@@ -22,56 +20,6 @@ def is_stopped(tables, bank, forms="fixed"):
     except gb.InputError as error:
         return not any(words in str(error) for words in NO_ESTIMATES)
     return False
-
-
-def two_visits(table, person, time, visits, items, **scoring):
-    by_visit = [table[table[time] == visit].drop_duplicates(person) for visit in visits]
-    return [gb.score(own.set_index(person)[items], **scoring) for own in by_visit]
-
-
-def two_halves(table):
-    """One occasion's people, paired at random, stand in for a retest."""
-    table = table.dropna(how="all")
-    half = len(table) // 2
-    ids = pd.RangeIndex(half, name="id")
-    return [table[:half].set_axis(ids), table[half : 2 * half].set_axis(ids)]
-
-
-def retests(folder):
-    """Each rightly scored real set, as two tables of scores."""
-    trial = pd.read_csv(folder / "ahi-cesd.csv")
-    happiness = list(trial.filter(regex=r"ahi\d"))
-    cesd = {"lowest": 1, "highest": 4, "reverse": CESD_REVERSED}
-    yield "CES-D", two_visits(trial, "id", "occasion", (0, 1), CESD, **cesd)
-    yield "AHI", two_visits(trial, "id", "occasion", (0, 1), happiness, lowest=1, highest=5)
-
-    letters = {f"F1{chr(ord('A') + i)}": item for i, item in enumerate(CESD)}
-    clinic = pd.read_csv(folder / "help_cesd.csv").rename(columns=letters)
-    yield "HELP", two_visits(clinic, "ID", "TIME", (0, 6), CESD, highest=3, reverse=CESD_REVERSED)
-
-    extravert = [f"V{i}" for i in (5, 15, 20, 29, 32, 34, 37, 41, 51)]
-    for name, highest, reverse in (("sai", 4, CALM.split()), ("epi", 2, extravert)):
-        table = pd.read_csv(folder / f"{name}_retest.csv")
-        items = list(table.columns[3:])
-        scoring = {"lowest": 1, "highest": highest, "reverse": reverse}
-        yield name, two_visits(table, ["study", "id"], "time", (1, 2), items, **scoring)
-
-    cheerful = [f"depr{i:02}" for i in (2, 5, 6, 11, 12, 14, 16, 17, 18, 20)]
-    waves = [pd.read_csv(folder / f"keng_wave{i}.csv", index_col="id") for i in (1, 2)]
-    scoring = {"lowest": 1, "highest": 4, "reverse": cheerful}
-    yield "Keng", [gb.score(wave.filter(like="depr"), **scoring) for wave in waves]
-
-    wide = pd.read_csv(folder / "forbes_phq9_gad7_wide.csv").rename_axis("id")
-    for scale in ("PHQ", "GAD"):
-        waves = [wide.filter(regex=f"{scale}.*t{wave}") for wave in (1, 2)]
-        yield scale, [wave.set_axis(waves[0].columns, axis=1) for wave in waves]
-
-    quizzes = pd.read_csv(folder / "khan_quizzes_long.csv")
-    by_quiz = quizzes.pivot_table("accuracy", ["quiz", "participant"], "qID")
-    yield "Khan", [by_quiz.loc[quiz] for quiz in (0, 2)]
-    yield "ECPE", two_halves(pd.read_csv(folder / "ecpe.csv", index_col="id"))
-    yield "PISA", two_halves(pd.read_csv(folder / "pisa2009_usa_math.csv").iloc[:, 3:])
-    yield "NHANES", two_halves(gb.nhanes_phq9())
 
 
 @pytest.fixture(scope="module")
