@@ -97,7 +97,12 @@ website:
           - design/populations.ipynb
           - design/information.ipynb
           - design/diagnostics.ipynb
+          - design/known.ipynb
+          - design/guesses.ipynb
+          - study/routed_designs.ipynb
+          - design/blueprint.ipynb
           - design/search.ipynb
+          - design/limit.ipynb
           - design/gains.ipynb
           - calibration/loop.ipynb
       - section: 8. Did the treatment work?
@@ -176,6 +181,13 @@ website:
             contents:
               - design/balanced.ipynb
               - design/rules.ipynb
+              - design/assembly.ipynb
+              - design/moves.ipynb
+              - design/criterion.ipynb
+              - design/shortlist.ipynb
+              - design/annealing.ipynb
+              - design/positions.ipynb
+              - design/record.ipynb
           - section: From answers to verdicts
             contents:
               - model/responses.ipynb
@@ -256,6 +268,7 @@ website:
               - files/exports.ipynb
               - files/listings.ipynb
               - files/layouts.ipynb
+              - files/blueprints.ipynb
               - files/writing.ipynb
               - files/latex.ipynb
               - files/examples.ipynb
@@ -289,7 +302,9 @@ website:
               - cli/change_command.ipynb
               - cli/monitor_command.ipynb
               - cli/table_command.ipynb
+              - cli/design_options.ipynb
               - cli/design_command.ipynb
+              - cli/search_command.ipynb
           - section: Small tools
             contents:
               - support/roots.ipynb

@@ -25,9 +25,12 @@ from .change.tables import SignificanceTable, significance_table
 from .design.booklets import Design
 from .design.diagnostics import Diagnosis, diagnose_design
 from .design.information import Information, compare_designs, efficiency, information
+from .design.limit import DesignLimit, design_limit
+from .design.record import SearchRecord
 from .design.search import optimize_design
 from .files.answers import AnswerFile, read_answers, read_arms
 from .files.banks import read_bank
+from .files.blueprints import read_attributes, read_limits, read_population
 from .files.design_matrices import read_design_matrix
 from .files.examples import fischer_bank, fischer_forms, nhanes_phq9
 from .files.layouts import read_design
@@ -67,6 +70,7 @@ from .study.growth import growth
 from .study.growth_result import Growth
 from .study.regression import Regression, regress
 from .study.results import Assessment, Waves
+from .study.routed_designs import routed_information
 from .support.errors import InputError
 from .support.findings import Finding
 
@@ -79,6 +83,7 @@ __all__ = [
     "Calibration",
     "Course",
     "Design",
+    "DesignLimit",
     "Diagnosis",
     "DimensionTest",
     "Equating",
@@ -99,6 +104,7 @@ __all__ = [
     "RetestReference",
     "Routing",
     "Scoring",
+    "SearchRecord",
     "SignificanceTable",
     "Waves",
     "andersen_test",
@@ -113,6 +119,7 @@ __all__ = [
     "compare_designs",
     "conversion_tables",
     "compare_models",
+    "design_limit",
     "design_report",
     "detectable_change",
     "diagnose_design",
@@ -151,14 +158,18 @@ __all__ = [
     "power",
     "read_answers",
     "read_arms",
+    "read_attributes",
     "read_bank",
     "read_design",
     "read_design_matrix",
     "read_key",
+    "read_limits",
+    "read_population",
     "read_routing",
     "read_scoring",
     "residual_correlations",
     "retest_reference",
+    "routed_information",
     "score",
     "score_distribution",
     "separation_reliability",

@@ -7,9 +7,14 @@ import pytest
 from samples import alike, rasch
 
 import gainbook as gb
-from gainbook.design import search
+from gainbook.design import annealing
+from gainbook.design.assembly import first_layout
+from gainbook.design.blueprint import Blueprint
+from gainbook.design.criterion import BookletBlocks, Criterion, move_gains
+from gainbook.design.known import ItemPool
+from gainbook.design.moves import random_moves, random_pairs
 from gainbook.design.populations import CalibrationPlan
-from gainbook.design.rules import LayoutRules, first_layout, random_moves
+from gainbook.design.rules import LayoutRules, Units
 from gainbook.support import progress
 
 SPREAD = rasch(np.delete(np.arange(-9, 10), 9) / 4)
@@ -36,33 +41,36 @@ def test_the_search_passes_plain_annealing_on_the_spread_bank(booklets, length, 
 
 @pytest.mark.parametrize("criterion", ["determinant", "variance"])
 @pytest.mark.parametrize("method", ["cml", "mml"])
-def test_the_value_of_a_move_matches_a_full_evaluation(method, criterion):
+@pytest.mark.parametrize(("known", "length"), [(None, 5), (["q2", "q5"], (4, 6))])
+def test_the_value_of_a_move_matches_a_full_evaluation(method, criterion, known, length):
     rng = np.random.default_rng(1)
     population = {"mean": {"a": -0.5, "b": 1}, "sd": {"a": 1, "b": 1.4}}
-    rules = LayoutRules.of(MIXED, 4, 5, anchors=["q3"])
     persons = [1.0, 2, 3, 1]
     groups = [*"abab"]
+    pool = ItemPool.of(MIXED, known)
+    items = np.array(pool.bank.items)
+    units = Units.of(pool, anchors=["q3"])
+    rules = LayoutRules.of(units, groups, length, Blueprint.of(items, None, None), True)
 
     def design_of(layout):
-        booklets = [["q3", *(rules.moving[u][0] for u in row)] for row in layout]
-        return gb.Design(dict(enumerate(booklets)), persons, groups)
+        return gb.Design(dict(enumerate(items[row] for row in layout)), persons, groups)
 
     def value(layout):
-        info = gb.information(design_of(layout), MIXED, method=method, **population)
+        info = gb.information(design_of(layout), MIXED, method=method, known=known, **population)
         return np.log(
             info.standardized_det if criterion == "determinant" else 1 / info.mean_variance
         )
 
     layout = first_layout(rules, rng)
     plan = CalibrationPlan.of(design_of(layout), method, **population)
-    cache = search._BookletCache(MIXED, rules, plan)
-    state = search._SearchState(cache, np.array(persons), criterion, layout.copy())
-    touched, new = random_moves(rules, layout, 20, rng)
-    assert len(touched) > 5
-    for booklets, contents, gain in zip(touched, new, state.gains(touched, new), strict=True):
-        after = layout.copy()
-        after[booklets] = contents
+    valuer = Criterion(criterion, BookletBlocks(pool, units, plan), np.array(persons))
+    now = valuer.of_layout(layout)
+    moves = random_moves(rules, layout, random_pairs(4, 30, rng), rng)
+    assert len(moves) > 5
+    for move, gain in enumerate(move_gains(valuer, layout, now, moves)):
+        after = moves.applied(layout, move)
         assert gain == pytest.approx(value(after) - value(layout), abs=1e-9)
+        assert gain == pytest.approx(valuer.of_layout(after).value - now.value, abs=1e-9)
 
 
 @pytest.mark.parametrize("method", ["cml", "mml"])
@@ -163,7 +171,7 @@ def test_impossible_searches_say_why(options, message):
 
 def test_a_search_keeps_to_its_budget_and_its_design_says_so(monkeypatch, capsys):
     ticks = itertools.count()
-    monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
+    monkeypatch.setattr(annealing, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
     bank = gb.fischer_forms()[0]
     design = gb.optimize_design(bank, booklets=4, length=4, seconds=50, rng=1, progress=False)
     assert next(ticks) <= 52 and set(design.items) == set(bank.items)

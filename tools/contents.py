@@ -39,7 +39,8 @@ TASKS = {
     "Link years and equate forms": "link equate",
     "Plan booklets": (
         "Design read_design optimize_design design_limit information efficiency compare_designs "
-        "diagnose_design design_report plot_design"
+        "diagnose_design design_report plot_design routed_information read_attributes read_limits "
+        "read_population SearchRecord"
     ),
     "Simulate answers": "simulate simulate_routed",
     "Save results and handle errors": "write_table Report Finding InputError",

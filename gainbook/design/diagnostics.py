@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['Diagnosis', 'diagnose_design']
 
-# %% ../../nbs/design/diagnostics.ipynb #d2849094
+# %% ../../nbs/design/diagnostics.ipynb #a78294e3
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .booklets import Design, check_design
-from ..support.arrays import Bools, Floats
+from .blueprint import blueprint_summary
+from .booklets import Design, Items, check_design
+from ..support.arrays import Bools, Floats, as_list
 from ..support.display import Parts, Shown
 from ..support.errors import counted, listing
 from ..support.graphs import braces, linked_sets
 
-# %% ../../nbs/design/diagnostics.ipynb #aee83b63
+# %% ../../nbs/design/diagnostics.ipynb #bfbfded3
 _NEARLY_AVERAGE = 0.9  # a weakest link that is stronger than this is not worth naming
 
 
@@ -59,6 +60,10 @@ class Diagnosis(Shown):
     ----------
     parts : tuple of tuples
         The sets of items that the booklets connect. A sound design has one.
+    lengths : Series
+        The number of items in each booklet.
+    blueprint : DataFrame or None
+        The design's `blueprint_table()`, if it has a blueprint.
     exposure : Series
         How many people see each item.
     pairs : DataFrame
@@ -79,6 +84,8 @@ class Diagnosis(Shown):
     """
 
     parts: tuple[tuple[str, ...], ...]
+    lengths: "pd.Series[int]"
+    blueprint: pd.DataFrame | None
     exposure: "pd.Series[float]"
     pairs: pd.DataFrame
     positions: pd.DataFrame
@@ -95,6 +102,7 @@ class Diagnosis(Shown):
         meet = pairs > 0
         lines = [
             "Connected." if len(self.parts) == 1 else f"Not connected: {braces(self.parts)}.",
+            f"Length: the booklets hold {_range_text(self.lengths)} items.",
             f"Exposure: each item is seen by {_range_text(exposure)}.",
             f"Positions: the items' mean positions are {_range_text(mean_positions)}.",
         ]
@@ -110,7 +118,11 @@ class Diagnosis(Shown):
                 f"meets {counted(len(self.through), 'other item')} ({listing(self.through, 5)}), "
                 f"in {counted(len(self.bridges), 'booklet')} ({listing(self.bridges)})."
             )
-        return ["\n".join(lines)]
+        if self.blueprint is None:
+            return ["\n".join(lines)]
+        sums = self.blueprint["sum"].groupby("attribute", sort=False).agg(_range_text)
+        ranges = "; ".join(f"{attribute} {text}" for attribute, text in sums.items())
+        return ["\n".join(lines), f"{blueprint_summary(self.blueprint)}\nSums: {ranges}."]
 
 
 def _persons_by_position(table: pd.DataFrame, persons: Floats) -> pd.DataFrame:
@@ -123,13 +135,20 @@ def _persons_by_position(table: pd.DataFrame, persons: Floats) -> pd.DataFrame:
     return pd.DataFrame(counts, table.columns, pd.RangeIndex(1, longest + 1, name="position"))
 
 
-def diagnose_design(design: Design) -> Diagnosis:
+def diagnose_design(design: Design, known: Items = ()) -> Diagnosis:
     """Connectivity, exposure, pair and position balance, and the weakest link of a design.
 
     Parameters
     ----------
     design : Design
         The booklets.
+    known : ItemBank or list, optional
+        Items that are already calibrated, and so are linked to each other.
+
+    Returns
+    -------
+    Diagnosis
+        The parts, lengths, exposures, pairs and positions, and the weakest link.
 
     Examples
     --------
@@ -142,9 +161,13 @@ def diagnose_design(design: Design) -> Diagnosis:
     forms = table.to_numpy() > 0
     persons = design.sizes
     pairs = (forms.T * persons) @ forms
-    parts = linked_sets(forms, design.items)
+    # Known items count as if they shared one more booklet, which everybody took.
+    is_known = items.isin([str(item) for item in as_list(known)])
+    links = np.vstack([forms, is_known]) if is_known.any() else forms
+    link_persons = np.append(persons, persons.sum())[: len(links)]
+    parts = linked_sets(links, design.items)
     if len(parts) == 1 and len(items) > 1:
-        side, strength = _weakest_side(forms, persons)
+        side, strength = _weakest_side(links, link_persons)
     else:
         smallest_part = min(parts, key=len)
         side = items.isin(smallest_part)
@@ -152,6 +175,8 @@ def diagnose_design(design: Design) -> Diagnosis:
     crossing = forms[:, side].any(axis=1) & forms[:, ~side].any(axis=1)
     return Diagnosis(
         parts=tuple(parts),
+        lengths=pd.Series(forms.sum(axis=1), table.index, name="items"),
+        blueprint=design.blueprint_table() if design.blueprint else None,
         exposure=pd.Series(pairs.diagonal(), items, name="persons"),
         pairs=pd.DataFrame(pairs, items, items),
         positions=_persons_by_position(table, persons),

@@ -18,14 +18,20 @@ from .pages import Report, picture, render
 from ..support.display import Parts, formatted
 from ..support.errors import check_type
 
-# %% ../../nbs/report/design_page.ipynb #6356c778
+# %% ../../nbs/report/design_page.ipynb #58a1bcd0
 DESIGN_TITLE = "Booklet design"
 _TARGET_ERRORS = [0.05, 0.1, 0.15, 0.2, 0.3]  # in logits
 
 
+def _people_text(info: Information, se: float, every: bool) -> str:
+    if se <= info.least_se(every=every):
+        return "out of reach"
+    return f"{info.sample_size(se, every=every):,}"
+
+
 def _sample_sizes(info: Information) -> pd.DataFrame:
-    for_every = [f"{info.sample_size(se):,}" for se in _TARGET_ERRORS]
-    on_average = [f"{info.sample_size(se, every=False):,}" for se in _TARGET_ERRORS]
+    for_every = [_people_text(info, se, every=True) for se in _TARGET_ERRORS]
+    on_average = [_people_text(info, se, every=False) for se in _TARGET_ERRORS]
     return pd.DataFrame(
         {"people, for every threshold": for_every, "people, on average": on_average},
         pd.Index(_TARGET_ERRORS, name="standard error"),
@@ -74,6 +80,7 @@ def design_report(
         "design",
         title=title,
         method=info.method,
+        is_normal=info.is_normal,
         summary=info.summary_parts(),
         comparison=_comparison_parts(comparison),
         diagnosis=info.diagnosis.summary_parts(),

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['design_views', 'plot_design']
 
-# %% ../../nbs/report/designs.ipynb #368aa590
+# %% ../../nbs/report/designs.ipynb #77ddaf70
 _PALEST = 0.3  # the colours start this far below 0, so that a small count differs from a blank
 
 
@@ -105,6 +105,11 @@ def plot_design(design: Design, kind: str = "booklets", ax: Axes | None = None) 
         each item at each position.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
 
     Examples
     --------
