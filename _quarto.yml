@@ -283,6 +283,9 @@ website:
               - report/pages.ipynb
               - report/provenance.ipynb
               - report/change_page.ipynb
+              - report/course_words.ipynb
+              - report/course_chart.ipynb
+              - report/course_page.ipynb
               - report/table_page.ipynb
               - report/calibration_page.ipynb
               - report/design_page.ipynb

@@ -66,10 +66,9 @@ def command_seconds(answers: pd.DataFrame, bank: gb.ItemBank, *options: str) -> 
 
 
 def main() -> None:
-    print(
-        "| Case | One course, ms | With its review, ms | 10,000, s | As a command, s | Plain, s |"
-    )
-    print("|---|---|---|---|---|---|")
+    one_course = "One course, ms | With its review, ms | Its sheet, ms"
+    print(f"| Case | {one_course} | 10,000, s | As a command, s | 500 sheets, s | Plain, s |")
+    print("|---" * 8 + "|")
     for name, (bank, skipped, reference) in CASES.items():
         answers = caseload(bank, 10_000, skipped)
         one = partial(gb.monitor, answers.loc[0], bank, reference=reference)
@@ -79,8 +78,10 @@ def main() -> None:
         times = [
             1000 * seconds(one, repeat=7),
             1000 * seconds(lambda one=one: one().review, repeat=7),  # type: ignore[misc]
+            1000 * seconds(partial(gb.course_report, one()), repeat=7),
             seconds(partial(gb.monitor, answers, bank, reference=reference)),
             command_seconds(answers, bank, *options),
+            seconds(partial(gb.course_report, gb.monitor(answers.loc[:499], bank))),
             seconds(partial(gb.assess_waves, waves, bank, reference=reference)),
         ]
         print(f"| {name} | {' | '.join(f'{spent:.1f}' for spent in times)} |", flush=True)

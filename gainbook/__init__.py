@@ -57,6 +57,7 @@ from .report.items import (
 )
 from .report.items import plot_standard_errors
 from .report.calibration_page import calibration_report
+from .report.course_page import course_report
 from .report.design_page import design_report
 from .report.table_page import table_report
 from .report.pages import Report
@@ -120,6 +121,7 @@ __all__ = [
     "conversion_tables",
     "compare_models",
     "design_limit",
+    "course_report",
     "design_report",
     "detectable_change",
     "diagnose_design",

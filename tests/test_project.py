@@ -59,7 +59,7 @@ def test_a_tutorial_runs_as_the_site_prints_it(name, tmp_path):
     environment = {**os.environ, "MPLBACKEND": "Agg", "PATH": f"{BIN}:{os.environ['PATH']}"}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
     reports = list(tmp_path.glob("*.html"))
-    assert len(reports) == (0 if name in ("years", "caseload") else 1)
+    assert len(reports) == (0 if name == "years" else 1)
     for report in reports:
         report.unlink()
     subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=environment, check=True)

@@ -15,7 +15,9 @@ TASKS = {
         "read_answers read_arms read_key read_scoring Scoring score Responses"
     ),
     "Get a bank of items": "ItemBank read_bank nhanes_phq9 fischer_bank fischer_forms",
-    "Test one person's change": "change_test monitor classical_change fuzzy_test gain_reliability",
+    "Test one person's change": (
+        "change_test monitor course_report classical_change fuzzy_test gain_reliability"
+    ),
     "Assess a study": (
         "assess_change assess_waves growth group_change retest_reference change_report "
         "plot_change plot_intervals plot_means"

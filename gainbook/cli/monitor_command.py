@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['monitor_command']
 
-# %% ../../nbs/cli/monitor_command.ipynb #d1c7466f
+# %% ../../nbs/cli/monitor_command.ipynb #5c2cc495
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,16 +14,26 @@ from typing import Any
 import click
 
 from ..change.reference import RetestReference
-from .common import BETTER, FORMS_OPTION, LIST, stages, typed_reference
+from gainbook.cli.common import (
+    BETTER,
+    FORMS_OPTION,
+    LIST,
+    REPORT_OPTIONS,
+    stages,
+    titled,
+    typed_reference,
+)
 from .flags import findings_in_flags
 from .outputs import FILE, TABLE, Command, Files, deliver
 from .reading import ANSWER_OPTIONS, AnswerOptions, reading_findings
 from ..files.rows import EACH_VISIT
 from ..files.writing import table_file
+from ..report.course_page import course_report
+from ..report.provenance import file_names
 from ..study.monitoring import monitor
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/monitor_command.ipynb #11145224
+# %% ../../nbs/cli/monitor_command.ipynb #fccf2f3f
 def _fluctuation(
     ctx: click.Context, option: click.Parameter, text: str | None
 ) -> RetestReference | None:
@@ -62,6 +72,8 @@ def _check_visits_are_marked(answer_options: AnswerOptions) -> None:
 )
 @click.option("--visits", type=TABLE, help="A file for every visit's verdict and points.")
 @click.option("--review", type=TABLE, help="A file for each finished course's trend and step.")
+@REPORT_OPTIONS
+@click.option("--report-for", help="The people whose sheets the report is to hold.", **LIST)
 def monitor_command(
     answer_options: AnswerOptions,
     occasions: list[str],
@@ -70,16 +82,21 @@ def monitor_command(
     out: Path | None,
     visits: Path | None,
     review: Path | None,
+    report: Path | None,
+    title: str | None,
+    report_for: list[str],
     **keywords: Any,  # the options that monitor takes as they are, under the same names
 ) -> None:
     """Give a verdict after each visit, and list first who needs attention.
 
     ANSWERS is a CSV, Excel, SPSS, Stata or Parquet file of a whole caseload. Usually a row holds
     one visit: give --person, and --time for its date or number. The other layouts of the change
-    command serve too.
+    command serve too. The report has one printed page for each person.
     """
     if not occasions:
         _check_visits_are_marked(answer_options)
+    if report_for and not report:
+        raise InputError("With --report-for, name the report's file with --report.")
     dates = None if occasions else answer_options.time
     with stages(answer_options.paths, "reading", "testing", "writing") as advance:
         answers = answer_options.read(
@@ -94,9 +111,14 @@ def monitor_command(
         course = replace(course, findings=findings_in_flags(findings))
 
         advance()
+        source = file_names(*answer_options.paths)
+        sheets = partial(
+            course_report, course, source=source, people=report_for or None, **titled(title)
+        )
         files: Files = {  # `deliver` passes over those whose path is None
             visits: partial(table_file, course.visits),
             review: lambda suffix: table_file(course.review, suffix),
+            report: lambda _: sheets().html.encode(),
             answer_options.save_scoring: lambda _: answers.scoring.toml().encode(),
         }
         show = deliver(out, partial(table_file, course.persons), course, files)

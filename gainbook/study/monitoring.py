@@ -96,7 +96,7 @@ def _visit_index(caseload: Caseload, timeline: Timeline) -> pd.Index:
     ids = [people.get_level_values(level) for level in range(people.nlevels)]
     return pd.MultiIndex.from_arrays([*ids, timeline.labels])
 
-# %% ../../nbs/study/monitoring.ipynb #a2a7f250
+# %% ../../nbs/study/monitoring.ipynb #36b61c99
 _LONGEST_HORIZON = 200  # four years of weekly visits
 _LARGEST_COURSE = 20_000  # points over all its visits, on whose square the time depends
 
@@ -190,6 +190,7 @@ def monitor(
         visits=table.set_axis(_visit_index(caseload, timeline)),
         persons=attention_list(table, timeline, question, people),
         bank=study.reported_bank,
+        scoring=caseload.responses.scoring,
         better=better,
         alpha=alpha,
         horizon=horizon,
