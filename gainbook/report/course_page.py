@@ -143,7 +143,7 @@ def _sheets(course: Course, persons: pd.DataFrame, source: str) -> list[_Sheet]:
         sheets.append(_sheet(words, labels[own], source))
     return sheets
 
-# %% ../../nbs/report/course_page.ipynb #c39c05e7
+# %% ../../nbs/report/course_page.ipynb #3a96f5c4
 class _Overview(NamedTuple):
     conclusion: str
     lead: str
@@ -229,6 +229,11 @@ def course_report(
         The name of the data, such as their file's.
     people : id or list of ids, optional
         Whose sheets to make. By default, those of the first 500 on the list.
+
+    Returns
+    -------
+    Report
+        Its `save` writes the page.
 
     Examples
     --------
