@@ -46,6 +46,20 @@ def test_a_solution_is_one_fold_up_to_the_next_exercise_or_heading():
     assert texts(page, "details") == ["Solution ab", "Solution a"]
 
 
+def test_punctuation_stays_with_its_maths():
+    page = parsed('<p><math display="inline">x</math>. So <math display="inline">y</math> is</p>')
+    typesetting.set_maths(page)
+    assert texts(page, ".unbroken") == ["x."] and page.text == "x. So y is"
+
+
+def test_an_index_is_named_beside_the_columns_if_there_is_room_and_zero_has_no_sign():
+    table = pd.DataFrame({"se": [-0.0, -0.05]}, pd.Index(["a", "b"], name="item"))
+    page = parsed(table.to_html() + table.rename_axis(columns="step").to_html())
+    typesetting.set_tables(page)
+    assert texts(page, "thead th") == ["item", "se", "step", "se", "item", ""]
+    assert texts(page, "td")[:2] == ["0.00", "−0.05"]
+
+
 def test_a_caption_joins_the_figure_above_it():
     page = parsed(
         '<figure id="a"></figure><figure id="b"></figure><p><strong>Figure.</strong> x</p>'

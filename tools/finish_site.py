@@ -66,6 +66,7 @@ def finish_pages(site: Path) -> None:
         typesetting.fold_sources(text)
         typesetting.set_statements(text)
         typesetting.fold_solutions(text)
+        typesetting.set_maths(text)
         typesetting.set_captions(text)
         typesetting.set_tables(text)
         pages[address] = page

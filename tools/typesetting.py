@@ -8,10 +8,13 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
 
 EQUATION_NUMBER = re.compile(r"\((\d+(?:\.\d+)?)\)")
+HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"
+PUNCTUATION = tuple(".,;:?)")
 STATEMENT = re.compile(r"(Lemma|Theorem|Proposition|Corollary)( \d+)?\.")
 EXERCISE = re.compile(r"\d+\. ")
 END_OF_PROOF = r"\square"
 NUMBER = re.compile(r"[-−+<]?(?:[\d,]*(\.\d+)?|∞)")
+SIGN_OF_ZERO = re.compile(r"^-(?=0\.0+$)")
 NO_VALUE = {"NaN", "nan", "<NA>", "NaT", "None"}
 MOST_OPEN_LINES = 25  # about half a screen
 
@@ -39,6 +42,18 @@ def number_equations(page: Tag) -> list[str]:
         row.append(fragment(f'<a class="equation-number" href="#eq-{number}">({number})</a>'))
         numbers.append(number)
     return numbers
+
+
+def set_maths(page: Tag) -> None:
+    """Keep a hat as narrow as its letter, and punctuation on the line of the maths before it."""
+    for accent in page.select("mover > mi + mo[accent]"):
+        if accent.text == HAT:
+            accent["stretchy"] = "false"
+    for maths in page.select('math[display="inline"]'):
+        following = maths.next_sibling
+        if isinstance(following, NavigableString) and following.startswith(PUNCTUATION):
+            maths.wrap(fragment('<span class="unbroken"></span>')).append(following[0])
+            following.replace_with(following[1:])
 
 
 def link_equations(page: Tag, addresses: Mapping[str, str]) -> None:
@@ -131,11 +146,27 @@ def align_numbers(headings: list[Tag], cells: list[Tag]) -> None:
     longest = max(fractions, key=len)
     for cell, fraction in zip(cells, fractions, strict=True):
         if not cell.find():  # so that a bold number stays bold
-            cell.string = cell.text.replace("-", "−")
-        if len(fraction) < len(longest):
+            cell.string = SIGN_OF_ZERO.sub("", cell.text).replace("-", "−")
+        if len(fraction) < len(longest) and "∞" not in cell.text:
             cell["data-padding"] = longest[len(fraction) :]  # the style sheet adds it, unseen
     for cell in headings + cells:
         cell["data-numeric"] = ""
+
+
+def lift_index_names(table: Tag) -> None:
+    """pandas gives the index's names a row of their own. Put them beside the columns' names."""
+    rows = table.select("thead tr")
+    if len(rows) < 2:
+        return
+    headings, names = (row.select("th") for row in rows[-2:])
+    if len(headings) != len(names):
+        return
+    pairs = list(zip(headings, names, strict=True))
+    if any(heading.text and name.text for heading, name in pairs):
+        return
+    for heading, name in pairs:
+        heading.extend(list(name.contents))
+    rows[-1].decompose()
 
 
 def set_tables(page: Tag) -> None:
@@ -146,6 +177,7 @@ def set_tables(page: Tag) -> None:
         elif cell.text in ("inf", "-inf"):
             cell.string = cell.text.replace("inf", "∞")
     for table in page.select("table:not(.significance)"):
+        lift_index_names(table)
         for headings, cells in columns_of(table):
             align_numbers(headings, cells)
 
