@@ -212,6 +212,7 @@ website:
               - study/verdicts.ipynb
               - study/extras.ipynb
               - study/notes.ipynb
+              - study/score_tables.ipynb
               - study/results.ipynb
               - change/stretches.ipynb
               - study/visits.ipynb
@@ -242,6 +243,7 @@ website:
               - study/conclusions.ipynb
               - study/arm_tables.ipynb
               - study/regression.ipynb
+              - calibration/item_review.ipynb
           - section: Files
             contents:
               - files/answers.ipynb
@@ -277,6 +279,7 @@ website:
               - report/changes.ipynb
               - report/table_plots.ipynb
               - report/items.ipynb
+              - report/item_curves.ipynb
               - report/designs.ipynb
               - report/figures.ipynb
               - report/markup.ipynb

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['calibrate_command']
 
-# %% ../../nbs/cli/calibrate_command.ipynb #ef0a11b1
+# %% ../../nbs/cli/calibrate_command.ipynb #1af580ee
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ import click
 
 from ..calibration.calibrate import calibrate
 from ..calibration.checks import calibration_checks, on_calibrated_items
+from ..calibration.item_review import ItemReview
 from ..calibration.models import PARTIAL_CREDIT
 from ..calibration.nesting import compare_models
 from ..calibration.result import Calibration
@@ -28,12 +29,14 @@ from .outputs import PICTURE, Command, Files, Output, bank_file, deliver
 from .reading import ANSWER_OPTIONS, AnswerOptions, reading_findings
 from ..report.calibration_page import calibration_page
 from ..report.figures import picture_file
-from ..report.items import plot_information, plot_person_item_map
-from ..support.display import as_text
+from ..report.items import map_height, plot_information, plot_person_item_map
+from ..report.markup import with_headings
+from ..report.provenance import file_names
+from ..support.display import Part, Parts, as_text
 from ..support.errors import InputError
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/calibrate_command.ipynb #7a18203a
+# %% ../../nbs/cli/calibrate_command.ipynb #64bb7496
 def _against_partial_credit(fit: Calibration, refit: Callable[..., Calibration]) -> Finding:
     """Whether a linear model explains the thresholds as well as free ones do."""
     try:
@@ -41,6 +44,34 @@ def _against_partial_credit(fit: Calibration, refit: Callable[..., Calibration])
     except InputError as error:
         outcome = f"no test. {error}"
     return Finding("linear model", f"Against free thresholds: {outcome}")
+
+
+def _check_parts(review: ItemReview) -> Parts:
+    """Every item, and then the other checks."""
+    parts: list[Part] = []
+    if review.fit_check:
+        caption = "Item fit, given the score, the worst first. A fault of size 1 or more is large:"
+        parts += [caption, review.cells().drop(columns="reason")]
+    for check in review.other_checks:
+        parts += [f"{check.title}:", str(check)]
+        if check.figures is not None:
+            parts.append(with_headings(check.figures))
+    return parts
+
+
+def _summary(review: ItemReview, in_full: bool) -> Parts:
+    """The conclusion of any checks comes first, and their figures only if they were asked for."""
+    fit = review.fit
+    if not review.checks:
+        return [*fit.summary_parts(), "The items' fit was not checked. Add --checks or --report."]
+    return [
+        *review.opening_parts(),
+        fit.size_line(),
+        *fit.notes,
+        *(_check_parts(review) if in_full else []),
+        *fit.estimate_parts(),
+        fit.method_line(),
+    ]
 
 
 @click.command("calibrate", cls=Command)
@@ -107,22 +138,20 @@ def calibrate_command(
         )
 
         advance()
-        summary = list(fit.summary_parts())
-        if checks:
-            for check in checked:
-                summary += [f"{check.title}:", *check.summary_parts()]
+        review = ItemReview(fit, checked)
         panels = [
             partial(plot_person_item_map, fit.bank, responses),
             partial(plot_information, fit.bank),
         ]
+        source = file_names(*answer_options.paths)
         files: Files = {
             **tables.files(fit, on_all_items, group),
-            plot: partial(picture_file, panels),
+            plot: partial(picture_file, panels, size=(7, max(5.6, map_height(len(fit.bank))))),
             answer_options.save_scoring: lambda _: answers.scoring.toml().encode(),
             report: lambda _: calibration_page(
-                fit, responses, checked, **titled(title)
+                review, responses, source=source, **titled(title)
             ).html.encode(),
         }
         bank = partial(bank_file, fit.bank, cov=cov if out else bool(cov))
-        show = deliver(out, bank, as_text(summary), files)
+        show = deliver(out, bank, as_text(_summary(review, checks)), files)
     show()

@@ -5,67 +5,64 @@
 # %% auto #0
 __all__ = ['table']
 
-# %% ../../nbs/cli/table_command.ipynb #18af9636
+# %% ../../nbs/cli/table_command.ipynb #11f48fd6
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
 
 from ..change.inference import Rule
-from ..change.planning import choose_posttest, detectable_change
-from ..change.power import rejection_grid
-from ..change.tables import SignificanceTable, significance_table
+from ..change.planning import choose_posttest
 from .common import BANK_OPTIONS, BETTER, LIST, REPORT_OPTIONS, RULE_OPTIONS, titled
 from .outputs import FILE, Command, Output, deliver, results_file
 from ..files.banks import read_bank
 from ..files.writing import TABLE_FILES, table_file
-from ..model.bank import ItemBank
 from ..report.figures import PICTURE_FILES, picture_file
-from ..report.table_page import all_pairs, power_table, table_report
+from ..report.provenance import file_names
+from ..report.table_page import manual_page
 from ..report.table_plots import plot_significance
+from ..study.score_tables import ManualTables, manual_conclusion
 from ..study.verdicts import Question
 from ..support.display import Part, as_text, formatted
 from ..support.errors import InputError
 from ..support.names import select
 
-# %% ../../nbs/cli/table_command.ipynb #9738ba4f
+# %% ../../nbs/cli/table_command.ipynb #4a26e422
+_CRITICAL_HEADINGS = {
+    "rise_to": "rise to",
+    "rise_eta": "rise in logits",
+    "fall_to": "fall to",
+    "fall_eta": "fall in logits",
+}
+
+
 def _planning_parts(
-    pre: ItemBank,
-    post: ItemBank,
-    rule: Rule,
-    detectable: bool,
-    theta: Sequence[float],
-    eta: Sequence[float],
+    tables: ManualTables, detectable: bool, theta: Sequence[float], eta: Sequence[float]
 ) -> list[Part]:
     """The critical scores and the power, as far as they were asked for."""
     parts: list[Part] = []
-    level = f"{100 * rule.alpha:g}%"
+    level = f"{100 * tables.question.rule.alpha:g}%"
     if detectable:
-        critical = detectable_change(
-            pre, post, method=rule.method, alternative=rule.alternative, alpha=rule.alpha
-        )
+        critical = formatted(tables.critical.astype({"rise_to": "Int64", "fall_to": "Int64"}))
         parts.append(f"The smallest changes that are significant at {level}:")
-        parts.append(formatted(critical.astype({"rise_to": "Int64", "fall_to": "Int64"})))
+        parts.append(critical.rename(columns=_CRITICAL_HEADINGS).rename_axis("pretest"))
     if eta:
-        power = power_table(rejection_grid(pre, post, rule), theta, [0.0, *eta], pre, post)
-        parts += [f"Size and power at {level}:", formatted(power, 3)]
+        parts += [f"Size and power at {level}:", formatted(tables.power(theta, [0.0, *eta]), 3)]
     return parts
 
 
-def _grid_file(
-    grid: SignificanceTable, pre: ItemBank, post: ItemBank, question: Question, suffix: str
-) -> bytes:
+def _grid_file(tables: ManualTables, suffix: str) -> bytes:
+    grid, better = tables.table, tables.question.better
     if suffix in PICTURE_FILES:
-        return picture_file([partial(plot_significance, grid)], suffix)
+        return picture_file([partial(plot_significance, grid, better=better)], suffix)
     if suffix in ("", ".txt"):
         return f"{grid}\n".encode()
     if suffix == ".tex":
         return table_file(grid.printed_grid().symbols, suffix)
-    pairs = all_pairs(grid, pre, post, question).table
-    return results_file(pairs if question.better else pairs.drop(columns="verdict"), suffix)
+    pairs = tables.listed.table
+    return results_file(pairs if better else pairs.drop(columns="verdict"), suffix)
 
 
 @click.command(cls=Command)
@@ -120,31 +117,35 @@ def table(
     if theta and not (eta or report):
         raise InputError("--theta is the level for the power. Give the change with --eta.")
     question = Question(Rule(method, alternative, alpha), better)
-    test: dict[str, Any] = {"method": method, "alternative": alternative}
-    draws = np.random.SeedSequence(seed)  # so that the report and the table share them
 
     items = read_bank(bank, convention=convention, encoding=encoding)
     pre = items[select(pre_items, items.items)] if pre_items else items
     post = items[select(post_items, items.items)] if post_items else pre
-    printed: list[Part] = []
+    chosen = []
     if length is not None:
         pool = post if post_items else items
         levels = np.c_[list(theta)]  # a column, so that each level meets each change
-        post = choose_posttest(pool, pre, length, theta=levels, eta=eta, alpha=alpha, **test)
-        printed.append(f"Chosen posttest: {', '.join(post.items)}")
-    printed += _planning_parts(pre, post, question.rule, detectable, theta, eta)
+        post = choose_posttest(
+            pool,
+            pre,
+            length,
+            theta=levels,
+            eta=eta,
+            method=method,
+            alternative=alternative,
+            alpha=alpha,
+        )
+        chosen.append(f"Chosen posttest: {', '.join(post.items)}")
 
-    def grid_file(suffix: str) -> bytes:
-        grid = significance_table(pre, post, rng=draws, **test)
-        return _grid_file(grid, pre, post, question, suffix)
+    tables = ManualTables(pre, post, question, seed)
+    printed: list[Part] = [*chosen, " ".join(manual_conclusion(tables))]
+    if not (out or report):
+        printed.append(tables.table.printed_grid())
+    printed += _planning_parts(tables, detectable, theta, eta)
 
     def page(_: str) -> bytes:
-        options = test | titled(title)
-        made = table_report(
-            pre, post, better=better, alpha=alpha, rng=draws, theta=theta, eta=eta, **options
-        )
+        made = manual_page(tables, theta, eta, source=file_names(bank), **titled(title))
         return made.html.encode()
 
-    if not (out or report):
-        printed.insert(0, significance_table(pre, post, rng=draws, **test).printed_grid())
-    deliver(out, grid_file if out else None, as_text(printed, rows=None), {report: page})()
+    grid_file = partial(_grid_file, tables) if out else None
+    deliver(out, grid_file, as_text(printed, rows=None), {report: page})()

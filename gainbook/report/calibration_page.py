@@ -5,49 +5,137 @@
 # %% auto #0
 __all__ = ['calibration_page', 'calibration_report']
 
-# %% ../../nbs/report/calibration_page.ipynb #87e60320
-from collections.abc import Sequence
+# %% ../../nbs/report/calibration_page.ipynb #f7a3d197
+from collections.abc import Mapping
 from functools import partial
+from math import ceil
 
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..calibration.checks import Check, calibration_checks, on_calibrated_items
+from ..calibration.checks import FitCheck, calibration_checks, on_calibrated_items
 from ..calibration.item_analysis import distractors, item_statistics
+from gainbook.calibration.item_review import (
+    CLEAR_P,
+    EXCESS_LIMIT,
+    MEAN_SQUARE_LIMIT,
+    SHIFT_LIMIT,
+    Concern,
+    ItemReview,
+)
 from ..calibration.result import Calibration
 from ..calibration.splitting import split_like
+from ..model.bank import ItemBank
+from ..model.matching import answered_on_bank
 from ..model.measures import person_estimates
+from ..model.persons import row_estimates
 from ..model.responses import Answers, Responses
-from .items import plot_information, plot_person_item_map
-from .pages import Report, picture, render
+from .item_curves import ScoreBands, draw_bands, score_bands, small_curve
+from .items import by_difficulty, draw_map, map_height, plot_information
+from .pages import WIDE, Report, picture, render
+from .provenance import about_answers
+from ..support.arrays import Floats
 from ..support.display import formatted
-from ..support.errors import check_type, listing
+from ..support.errors import check_type
 
-# %% ../../nbs/report/calibration_page.ipynb #beb6936a
+# %% ../../nbs/report/calibration_page.ipynb #6c53bdf5
 _MOST_SCORES_LISTED = 300
+_CURVES_IN_FULL = 4
+_MAP_ROWS = 36  # items on one sheet of the map
+_MOST_MAP_SHEETS = 6  # a larger bank gets one map, which names only some items
+_TONE_OF_CONCERN = {Concern.WORRY: "worse", Concern.UNCLEAR: "unassessed"}
+
+
+def _curves(review: ItemReview, levels: Floats) -> dict[str, ScoreBands]:
+    """The bands of each item whose fit was checked, the worst first."""
+    check = review.fit_check
+    if not isinstance(check, FitCheck):
+        return {}
+    checked = review.items["infit"].dropna().index
+    return score_bands(check.responses, check.bank, check.modules, levels, checked)
+
+
+def _worst_items(
+    review: ItemReview, curves: Mapping[str, ScoreBands]
+) -> list[tuple[str, str, str]]:
+    """A picture, a name and a reason for each of the first items."""
+    reasons = review.items["reason"].replace("", "No fault seen.")
+    return [
+        (picture(partial(draw_bands, curves[item]), 2.0, 2.5), item, reasons[item])
+        for item in list(curves)[:_CURVES_IN_FULL]
+    ]
+
+
+def _item_cells(review: ItemReview, curves: Mapping[str, ScoreBands]) -> pd.DataFrame:
+    cells = review.cells()
+    if not curves:
+        return cells[["verdict", "reason"]]
+    cells["curve"] = pd.Series(
+        {x: small_curve(bands, x) for x, bands in curves.items()}, dtype=object
+    )
+    order = ["verdict", "reason", "size of fault", "adjusted p", "infit", "outfit", "curve"]
+    return cells[order].fillna("")
+
+
+def _maps(bank: ItemBank, levels: Floats) -> list[str]:
+    """The person-item map, in sheets from the hardest items down."""
+    items = by_difficulty(bank)
+    sheets = ceil(len(items) / _MAP_ROWS)
+    if sheets > _MOST_MAP_SHEETS:
+        return [picture(partial(draw_map, bank, levels, items), map_height(_MAP_ROWS), WIDE)]
+    rows = ceil(len(items) / sheets)
+    parts = [items[start : start + rows] for start in reversed(range(0, len(items), rows))]
+    return [picture(partial(draw_map, bank, levels, x), map_height(len(x)), WIDE) for x in parts]
+
+
+def _threshold_cells(fit: Calibration) -> pd.DataFrame:
+    """A row for each step, since a column for each would outgrow the page."""
+    by_kind = {"threshold": fit.bank.thresholds.stack(), "standard error": fit.se.stack()}
+    table = pd.concat(by_kind, axis=1).dropna(how="all")
+    is_binary = fit.bank.thresholds.shape[1] == 1
+    return formatted(table.droplevel(1) if is_binary else table, 3)
+
+
+_STATISTICS = {
+    "n": "answers",
+    "mean": "mean score",
+    "proportion": "share of the highest score",
+    "item_rest": "correlation with the rest",
+    "location": "mean threshold",
+    "se": "standard error",
+}
+_OPTIONS = {"n": "people", "item_rest": "correlation with the rest"}
 
 
 def calibration_page(
-    fit: Calibration, responses: Responses, checks: Sequence[Check], title: str = "Item calibration"
+    review: ItemReview, responses: Responses, title: str = "Item calibration", source: str = ""
 ) -> Report:
-    """The page, for checks that have been run."""
+    """The page, for checks that have been run on these responses."""
+    fit = review.fit
     bank = fit.bank
+    levels, _ = row_estimates(*answered_on_bank(responses, bank), "wle")
+    curves = _curves(review, levels)
     # Nobody answers all the copies of a split item.
     has_one_table = bank.max_score <= _MOST_SCORES_LISTED and not fit.copies
-    levels = [formatted(person_estimates(bank))] if has_one_table else []
-    items = item_statistics(responses, bank)
-    options = [formatted(distractors(responses))] if responses.options.keys() & bank.items else []
+    has_options = responses.options.keys() & bank.items
+    statistics = item_statistics(responses, bank)[list(_STATISTICS)]
     return render(
         "calibration",
         title=title,
+        about=about_answers(responses, bank, source),
+        review=review,
         fit=fit,
-        summary=fit.summary_parts(),
-        people=picture(partial(plot_person_item_map, bank, responses)),
-        information=picture(partial(plot_information, bank)),
-        checks=checks,
-        levels=levels,
-        items=[formatted(items.drop(columns="disordered"))],
-        disordered=listing(items.index[items["disordered"]], 50),
-        options=options,
+        limits={"fit": MEAN_SQUARE_LIMIT, "pair": EXCESS_LIMIT, "shift": SHIFT_LIMIT, "p": CLEAR_P},
+        worst=_worst_items(review, curves),
+        items=_item_cells(review, curves),
+        tones=[_TONE_OF_CONCERN.get(concern, "") for concern in review.items["concern"]],
+        maps=_maps(bank, levels),
+        information=picture(partial(plot_information, bank), 2.8),
+        thresholds=_threshold_cells(fit),
+        coefficients=formatted(fit.coef, 3) if fit.model.family.shows_coefficients else None,
+        statistics=formatted(statistics).rename(columns=_STATISTICS),
+        options=formatted(distractors(responses)).rename(columns=_OPTIONS) if has_options else None,
+        levels=formatted(person_estimates(bank)) if has_one_table else None,
     )
 
 
@@ -58,8 +146,9 @@ def calibration_report(
     *,
     forms: str | None = None,
     title: str = "Item calibration",
+    source: str = "",
 ) -> Report:
-    """A page on a calibration: the parameters, pictures, checks on the model and methods.
+    """A page on a calibration: which items need a look, and why; the estimates; the checks.
 
     Parameters
     ----------
@@ -73,6 +162,8 @@ def calibration_report(
         As for `item_fit`.
     title : str
         The page's heading.
+    source : str, optional
+        A name for the data, such as their file's, for the foot of the page.
 
     Examples
     --------
@@ -81,5 +172,5 @@ def calibration_report(
     """
     check_type("fit", fit, Calibration, "calibrate")
     rows = split_like(fit, Responses.of(responses), groups)
-    checks = calibration_checks(fit, rows, groups, forms)
-    return calibration_page(fit, on_calibrated_items(rows, fit), checks, title)
+    review = ItemReview(fit, calibration_checks(fit, rows, groups, forms))
+    return calibration_page(review, on_calibrated_items(rows, fit), title, source)

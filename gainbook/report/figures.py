@@ -51,7 +51,7 @@ TONES = {
     "unassessed": Tone(GREY, "#ffffff", "$?$", "?"),
 }
 
-# %% ../../nbs/report/figures.ipynb #af15e246
+# %% ../../nbs/report/figures.ipynb #5a732824
 PICTURE_FILES = (".png", ".svg", ".pdf")
 
 
@@ -142,6 +142,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.color": GREY,
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
+    "hatch.linewidth": 0.4,
     "legend.frameon": False,
 }
 # Lines that are given no colour must not look like better or worse.
