@@ -291,7 +291,7 @@ def test_table_plans_a_posttest():
         "table bank.csv --pre-items q1,q2,q3 --choose-posttest 2 --theta -1 --eta 3 --detectable"
     )
     assert all(
-        words in result.stdout for words in ("Chosen posttest: q", "rise_to", "Size and power")
+        words in result.stdout for words in ("Chosen posttest: q", "rise to", "Size and power")
     )
     assert run("table bank.csv --choose-posttest 2").exit_code == 2
 

@@ -291,7 +291,7 @@ def test_half_the_people_skipping_an_item_is_no_adaptive_test():
 def test_a_group_named_p_has_a_shift_and_not_a_p_value():
     save(occasions(300)[0].assign(g=np.resize(["a", "p", "z"], 300)))
     printed = run("calibrate a.csv --items q* --group g --checks").stderr
-    rows = [line.split() for line in printed.partition("shift_p")[2].splitlines()[2:11]]
+    rows = [line.split() for line in printed.partition("shift in group p")[2].splitlines()[2:11]]
     assert min(float(row[1]) for row in rows) < 0
 
 

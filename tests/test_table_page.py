@@ -51,7 +51,7 @@ def test_a_bad_entry_names_its_field_and_range(visit):
     assert page.locator("[aria-invalid=true]").get_attribute("name") == "post"
 
     gapped = gb.ItemBank(("a", "b"), np.array([[0, -np.inf, 0.0]] * 2))
-    assert "these items cannot give 3" in look_up(visit(gb.table_report(gapped)), 3, 2)[1]
+    assert "parameters rule out 3" in look_up(visit(gb.table_report(gapped)), 3, 2)[1]
 
 
 def test_the_floor_and_the_ceiling_are_put_in_words(visit, manual):

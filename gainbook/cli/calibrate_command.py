@@ -36,7 +36,7 @@ from ..support.display import Part, Parts, as_text
 from ..support.errors import InputError
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/calibrate_command.ipynb #64bb7496
+# %% ../../nbs/cli/calibrate_command.ipynb #4efda81a
 def _against_partial_credit(fit: Calibration, refit: Callable[..., Calibration]) -> Finding:
     """Whether a linear model explains the thresholds as well as free ones do."""
     try:
@@ -46,12 +46,18 @@ def _against_partial_credit(fit: Calibration, refit: Callable[..., Calibration])
     return Finding("linear model", f"Against free thresholds: {outcome}")
 
 
+_READING_INFIT = (
+    "Infit and outfit are 1 under the model, higher for a noisy item and lower for a too "
+    "predictable one."
+)
+
+
 def _check_parts(review: ItemReview) -> Parts:
     """Every item, and then the other checks."""
     parts: list[Part] = []
     if review.fit_check:
         caption = "Item fit, given the score, the worst first. A fault of size 1 or more is large:"
-        parts += [caption, review.cells().drop(columns="reason")]
+        parts += [caption, review.cells().drop(columns="reason"), _READING_INFIT]
     for check in review.other_checks:
         parts += [f"{check.title}:", str(check)]
         if check.figures is not None:

@@ -29,7 +29,7 @@ from ..support.display import Part, as_text, formatted
 from ..support.errors import InputError
 from ..support.names import select
 
-# %% ../../nbs/cli/table_command.ipynb #4a26e422
+# %% ../../nbs/cli/table_command.ipynb #46a07b92
 _CRITICAL_HEADINGS = {
     "rise_to": "rise to",
     "rise_eta": "rise in logits",
@@ -138,10 +138,9 @@ def table(
         chosen.append(f"Chosen posttest: {', '.join(post.items)}")
 
     tables = ManualTables(pre, post, question, seed)
-    printed: list[Part] = [*chosen, " ".join(manual_conclusion(tables))]
-    if not (out or report):
-        printed.append(tables.table.printed_grid())
-    printed += _planning_parts(tables, detectable, theta, eta)
+    # With no file to write, the grid is itself the result, and may be sent on as one.
+    opening = " ".join(manual_conclusion(tables)) if out or report else tables.table.printed_grid()
+    printed = [opening, *chosen, *_planning_parts(tables, detectable, theta, eta)]
 
     def page(_: str) -> bytes:
         made = manual_page(tables, theta, eta, source=file_names(bank), **titled(title))

@@ -27,7 +27,7 @@ from ..support.arrays import Seed
 from ..support.display import formatted
 from ..support.errors import counted
 
-# %% ../../nbs/report/table_page.ipynb #940b5712
+# %% ../../nbs/report/table_page.ipynb #5bf28e02
 def _changes_for_power(question: Question, eta: Sequence[float]) -> list[float]:
     """No change, and then the user's; or else 1, 2 and 3 logits in the direction that matters."""
     given = as_levels(eta, "eta").ravel().tolist()
@@ -86,6 +86,7 @@ def _lookup_data(tables: ManualTables, words: Sequence[str]) -> dict[str, Any]:
         "words": words,
         "level": f"{100 - 100 * tables.question.rule.alpha:g}%",
         "scores": {side: np.unique(scores).tolist() for side, scores in sides.items()},
+        "tops": {"pre": tables.pre.max_score, "post": tables.post.max_score},  # as declared
         "movements": moves,
         "cells": _lookup_cells(tables.listed, tables.table.p.shape),
     }

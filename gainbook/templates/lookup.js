@@ -8,14 +8,14 @@ const [UNDETECTED, NO_INFORMATION] = [2, 3]; // of Verdict
 function read(side) {
   const text = form.elements[side].value.trim();
   const scores = data.scores[side];
-  const range = `from ${scores[0]} to ${scores.at(-1)}`;
+  const range = `from ${scores[0]} to ${data.tops[side]}`;
   if (text === "") return {};
   const score = Number(text);
-  if (!/^\d+$/.test(text) || score < scores[0] || score > scores.at(-1)) {
+  if (!/^\d+$/.test(text) || score < scores[0] || score > data.tops[side]) {
     return { fault: `The ${FIELDS[side]} score must be a whole number ${range}.` };
   }
   if (!scores.includes(score)) {
-    return { fault: `The ${FIELDS[side]} score runs ${range}, but these items cannot give ${score}.` };
+    return { fault: `The ${FIELDS[side]} score runs ${range}, but the items' parameters rule out ${score}: it needs an answer that nobody gave when they were estimated.` };
   }
   return { score };
 }
