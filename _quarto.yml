@@ -330,7 +330,6 @@ format:
   html:
     html-math-method: mathml
     toc: true
-    toc-expand: 2
     grid: {sidebar-width: 225px, body-width: 900px, margin-width: 170px, gutter-width: 1em}
     code-overflow: wrap
     include-after-body: scripts.html

@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
 
 EQUATION_NUMBER = re.compile(r"\((\d+(?:\.\d+)?)\)")
-HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"
+COMBINING_HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"  # which has no width to be centred by
+HAT = "\N{MODIFIER LETTER CIRCUMFLEX ACCENT}"
 PUNCTUATION = tuple(".,;:?)")
 STATEMENT = re.compile(r"(Lemma|Theorem|Proposition|Corollary)( \d+)?\.")
 EXERCISE = re.compile(r"\d+\. ")
@@ -45,10 +46,13 @@ def number_equations(page: Tag) -> list[str]:
 
 
 def set_maths(page: Tag) -> None:
-    """Keep a hat as narrow as its letter, and punctuation on the line of the maths before it."""
-    for accent in page.select("mover > mi + mo[accent]"):
-        if accent.text == HAT:
-            accent["stretchy"] = "false"
+    """Centre a hat on its letter, and keep punctuation on the line of the maths before it."""
+    for mover in page.select("mover:has(> mo[accent])"):
+        mover["accent"] = "true"  # Pandoc puts this on the mark, where Chromium ignores it
+        mark = mover.select("mo")[-1]
+        if mark.text == COMBINING_HAT and mover.select(":scope > mi"):
+            mark.string = HAT
+            mark["stretchy"] = "false"
     for maths in page.select('math[display="inline"]'):
         following = maths.next_sibling
         if isinstance(following, NavigableString) and following.startswith(PUNCTUATION):
