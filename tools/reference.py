@@ -10,7 +10,7 @@ import inspect
 import json
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -130,6 +130,16 @@ def example_block(text: str) -> str:
     return "\n".join(["```python", *imports, "", f"{code}```"])
 
 
+@cache
+def exporting_notebooks() -> dict[str, str]:
+    """The notebook of each module, which need not have the module's own path."""
+    by_module = {}
+    for path in NOTEBOOKS.glob("*/*.ipynb"):
+        if directive := re.search(r"default_exp ([\w.]+)", path.read_text("utf-8")):
+            by_module[f"gainbook.{directive[1]}"] = path.relative_to(NOTEBOOKS).as_posix()
+    return by_module
+
+
 def name_page(name: str, task: str) -> Iterator[str]:
     """The paragraphs on a public name."""
     thing = getattr(gb, name)
@@ -150,10 +160,9 @@ def name_page(name: str, task: str) -> Iterator[str]:
     yield "## Examples"
     yield example_block(text)
 
-    source = thing.__module__.removeprefix("gainbook.").replace(".", "/")
     task_anchor = re.sub(r"[^\w ]", "", task.lower()).replace(" ", "-")  # as Pandoc makes it
     yield (
-        f"[Source](../../{source}.ipynb) · "
+        f"[Source](../../{exporting_notebooks()[thing.__module__]}) · "
         f"More for this task: [{task}](../interface.md#{task_anchor})"
     )
 
