@@ -172,6 +172,24 @@ website:
               - model/fourier.ipynb
               - model/mixing.ipynb
               - model/simulation.ipynb
+          - section: Behind the chapters
+            contents:
+              - appendix/conditional.ipynb
+              - appendix/estimate.ipynb
+              - appendix/tails.ipynb
+              - appendix/randomized.ipynb
+              - appendix/inference.ipynb
+              - appendix/tables.ipynb
+              - appendix/blaker.ipynb
+              - appendix/classical.ipynb
+              - appendix/power.ipynb
+              - appendix/planning.ipynb
+              - appendix/reference.ipynb
+              - appendix/points.ipynb
+              - appendix/margin.ipynb
+              - appendix/paired.ipynb
+              - appendix/repetition.ipynb
+              - appendix/conversion.ipynb
           - section: Large tables
             contents:
               - change/series.ipynb

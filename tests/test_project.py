@@ -135,12 +135,11 @@ def test_a_public_name_has_an_example_and_explains_its_parameters(name):
 
 
 SILENT_ON_RETURNS = """
-    assess_waves calibration_report change_report choose_posttest compare_designs
+    assess_waves calibration_report change_report compare_designs
     design_report diagnose_design efficiency group_change information optimize_design
     plot_categories plot_change plot_design plot_expected_score plot_information
     plot_intervals plot_means plot_model_check plot_person_item_map plot_power
-    plot_significance plot_standard_errors power read_design retest_reference
-    significance_table table_report
+    plot_significance plot_standard_errors read_design table_report
 """.split()
 
 

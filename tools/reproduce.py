@@ -48,7 +48,7 @@ def as_files(result: dict[str, Any]) -> Iterator[Output]:
     if "text" in result:
         yield Output(".txt", "".join(result["text"]).encode())
     data = result.get("data", {})
-    if data.get("text/csv"):
+    if "text/csv" in data:
         yield Output(".csv", "".join(data["text/csv"]).encode())
     if "text/markdown" in data:  # a table with its notes on what differs from print
         yield Output(".md", "".join(data["text/markdown"]).encode())
@@ -64,7 +64,7 @@ def run_notebook(notebook: Path) -> Iterator[tuple[str, Output]]:
     """Each output, after the anchor of the heading that it stands under."""
     os.chdir(notebook.parent)
     shell = CaptureShell()
-    as_csv = BaseFormatter()
+    as_csv = BaseFormatter(print_method="_repr_csv_")  # by default, any object would give its repr
     as_csv.for_type(pd.DataFrame, pd.DataFrame.to_csv)  # type: ignore[no-untyped-call]
     as_csv.for_type(Reproduction, reproduction_csv)  # type: ignore[no-untyped-call]
     shell.display_formatter.formatters["text/csv"] = as_csv

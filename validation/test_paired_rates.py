@@ -58,7 +58,8 @@ def test_the_level_with_a_spacing_from_50_people(scenario, others_sd):
     assert np.mean(flagged) <= 0.05
 
 
-@pytest.mark.parametrize(("items", "sd"), [(9, 0.3), (9, 1.0), (20, 0), (20, 0.3), (20, 0.6)])
+@pytest.mark.parametrize("sd", [0, 0.3, 0.6, 1.0])
+@pytest.mark.parametrize("items", [9, 20])
 def test_a_reference_from_25_controls(items, sd):
     rng = np.random.default_rng(3)
     form = gb.ItemBank.from_thresholds(

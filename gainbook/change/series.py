@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TailSeries', 'Cells', 'Tilted']
 
-# %% ../../nbs/change/series.ipynb #9f2c18e7
+# %% ../../nbs/change/series.ipynb #f1ca7ddc
 import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple

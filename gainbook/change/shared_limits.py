@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['shared_limits']
 
-# %% ../../nbs/change/shared_limits.ipynb #d952a3eb
+# %% ../../nbs/change/shared_limits.ipynb #332bd2fa
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from statistics import NormalDist

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['pairs_by_total', 'shared_two_sided_p']
 
-# %% ../../nbs/change/shared_p.ipynb #7b89374f
+# %% ../../nbs/change/shared_p.ipynb #53bfa872
 import numpy as np
 
 from .blaker import NEGLIGIBLE_TAIL, Tail, jump_equation
