@@ -165,12 +165,12 @@ def test_the_tutorial_leads_to_a_look_up_with_the_package_s_values(page):
         page.get_by_label("Pretest score").fill(str(pre))
         page.get_by_label("Posttest score").fill(str(post))
         test = gb.change_test(pre, post, phq9).iloc[0]
-        expect(page.locator("#verdict")).to_have_text(verdict)
-        detail = page.locator("#detail").inner_text()
-        numbers = re.findall(r"-?\d*\.\d+", detail.replace("−", "-"))
+        expect(page.locator("#verdict")).to_have_text(verdict, ignore_case=True)
+        figures = page.locator("#figures").inner_text()
+        numbers = re.findall(r"-?\d*\.\d+", figures.replace("−", "-"))
         assert {f"{x:.2f}" for x in (test.eta, test.low, test.high)} <= set(numbers)
     page.get_by_label("Posttest score").fill("28")
-    expect(page.locator("#detail")).to_contain_text("cannot give these scores")
+    expect(page.locator("#detail")).to_contain_text("a whole number from 0 to 27")
 
 
 def captions(page, piece):

@@ -24,7 +24,9 @@ DOTS_AN_INCH = 170  # twice what the page shows, for sharp screens
 def phq9_lookup(site: Path, to_root: str) -> str:
     """The look-up of the PHQ-9's page for a manual, with a link to the whole page."""
     bank = gb.calibrate(gb.nhanes_phq9()).bank
-    report = gb.table_report(bank, better="lower", title="Did the PHQ-9 score change?")
+    report = gb.table_report(
+        bank, better="lower", title="Did the PHQ-9 score change?", source="NHANES 2017-2018"
+    )
     report.save(site / FOLDER / "phq9.html")
     parts = BeautifulSoup(report.html, "html.parser").select("#lookup, #cells, #cells + script")
     address = f"{to_root}{FOLDER}/phq9.html"
