@@ -4,7 +4,7 @@ import cProfile
 
 import numpy as np
 import pytest
-from browsing import DESKTOP, long_names, page_faults, printed
+from browsing import DESKTOP, long_names, page_faults, print_faults, printed
 from trials import run
 
 import gainbook as gb
@@ -115,6 +115,11 @@ def test_the_page_with_long_names_passes_every_check(visit):
     look_up(page, 20, 3)
     assert not page_faults(page)
     assert "bank.csv: The parameters of 30 items" in page.inner_text("#about")
+
+
+def test_items_with_many_categories_fit_a_sheet(visit):
+    bank = gb.ItemBank.from_thresholds({item: np.linspace(-2, 2, 15) for item in "ab"})
+    assert not print_faults(visit(gb.table_report(bank)))
 
 
 @pytest.mark.parametrize("method", ["clopper-pearson", "blaker", "randomized"])

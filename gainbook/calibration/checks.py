@@ -168,7 +168,7 @@ def _modules_notice(responses: Responses, modules: Modules) -> Check:
         fact += f" In no module, and not checked: {listing(alone)}."
     return Check("modules", fact, IF_FORMS_WERE_FIXED, title="Different forms")
 
-# %% ../../nbs/calibration/checks.ipynb #e4853c2b
+# %% ../../nbs/calibration/checks.ipynb #3dca6577
 class _JointFits:
     """A cache of CML fits to all rows, by their items and family."""
 
@@ -200,7 +200,10 @@ def _andersen_sentence(fits: _JointFits, split: Split, modules: Modules, family:
         )
     sentence = f"Andersen's test: LR {test.statistic:.1f}, df {test.df}, p {p_text(test.p)}."
     if test.left_out:
-        sentence += f" It leaves out {listing(test.left_out)}."
+        sentence += (
+            " That test needs every category in every group, so it leaves out "
+            f"{listing(test.left_out)}. The tests of single items need less."
+        )
     return sentence
 
 

@@ -27,7 +27,7 @@ from ..support.multiplicity import holm
 __all__ = ['MEAN_SQUARE_LIMIT', 'EXCESS_LIMIT', 'SHIFT_LIMIT', 'CLEAR_P', 'DETECTED_P', 'CONCERN_WORDS', 'Concern', 'Fault',
            'ItemReview']
 
-# %% ../../nbs/calibration/item_review.ipynb #bcaa1d89
+# %% ../../nbs/calibration/item_review.ipynb #4c80db1f
 MEAN_SQUARE_LIMIT = 0.3
 EXCESS_LIMIT = 0.2
 SHIFT_LIMIT = 0.64  # logits: the odds of a step are then nearly doubled
@@ -40,8 +40,8 @@ class Concern(IntEnum):
 
     WORRY = 0  # a fault that is large and clear
     UNCLEAR = 1  # large, and perhaps chance
-    REVERSED = 2  # no large fault, but reversed thresholds
-    SMALL = 3  # detected, and not large
+    SMALL = 2  # detected, and not large
+    REVERSED = 3  # no fault, but reversed thresholds
     UNCHECKED = 4
     NONE = 5
 
@@ -49,8 +49,8 @@ class Concern(IntEnum):
 CONCERN_WORDS = [
     "needs a look",
     "unclear",
-    "reversed",
     "small fault",
+    "steps reversed",
     "not checked",
     "no fault seen",
 ]
@@ -70,6 +70,12 @@ class Fault(NamedTuple):
         if self.size >= 1:
             return Concern.WORRY if self.p <= CLEAR_P else Concern.UNCLEAR
         return Concern.SMALL if self.p <= DETECTED_P else Concern.NONE
+
+    @property
+    def reason(self) -> str:
+        if self.concern == Concern.UNCLEAR:
+            return f"Perhaps {self.words[0].lower()}{self.words[1:]}"
+        return self.words
 
 # %% ../../nbs/calibration/item_review.ipynb #e36589c7
 def _misfits(table: pd.DataFrame) -> Iterator[Fault]:
@@ -127,7 +133,7 @@ def _faults_in(check: Check) -> Iterable[Fault]:
     between = _shifts_between if check.code == "invariance" else _slopes_between
     return between(flagged, check.groups)
 
-# %% ../../nbs/calibration/item_review.ipynb #644eceb6
+# %% ../../nbs/calibration/item_review.ipynb #c7e9313d
 def _reversal_words(fall: float, se: float) -> str:
     error = f" (standard error {se:.2f})" if se > 0 else ""
     return f"Thresholds reversed by {fall:.2f} logits{error}."
@@ -140,11 +146,12 @@ def _item_row(faults: list[Fault], reversal: str) -> tuple[Concern, float, float
         concern, size, p = faults[0].concern, faults[0].size, faults[0].p
     if reversal:
         concern = min(concern, Concern.REVERSED)
-    worst_of_kind: dict[str, str] = {}
+    # Beside a large fault, a small one is not worth the reader's time.
+    reasons: dict[str, str] = {}
     for fault in faults:
-        if fault.concern != Concern.NONE:
-            worst_of_kind.setdefault(fault.kind, fault.words)
-    return concern, size, p, " ".join([*worst_of_kind.values(), reversal]).strip()
+        if fault.concern == concern != Concern.NONE:
+            reasons.setdefault(fault.kind, fault.reason)
+    return concern, size, p, " ".join([*reasons.values(), reversal]).strip()
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ from ..support.arrays import Seed
 from ..support.display import formatted
 from ..support.errors import counted
 
-# %% ../../nbs/report/table_page.ipynb #5bf28e02
+# %% ../../nbs/report/table_page.ipynb #2d757050
 def _changes_for_power(question: Question, eta: Sequence[float]) -> list[float]:
     """No change, and then the user's; or else 1, 2 and 3 logits in the direction that matters."""
     given = as_levels(eta, "eta").ravel().tolist()
@@ -102,8 +102,15 @@ def _about_forms(tables: ManualTables, source: str) -> dict[str, str]:
     return {"Data": with_source(items, source), "Scoring": scoring}
 
 
+_MOST_PARAMETER_COLUMNS = 9  # across a sheet
+
+
 def _parameter_cells(form: ItemBank) -> pd.DataFrame:
-    return formatted(form.to_frame()).rename(columns=lambda name: name.replace("_", " "))
+    table = form.to_frame().rename(columns=lambda name: name.replace("_", " "))
+    if table.shape[1] > _MOST_PARAMETER_COLUMNS:
+        listed = table.melt(var_name="parameter", ignore_index=False).dropna()
+        table = listed.loc[list(form.items)]
+    return formatted(table)
 
 
 def manual_page(

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['plot_significance', 'draw_verdicts', 'draw_power', 'plot_power']
 
-# %% ../../nbs/report/table_plots.ipynb #326fcb42
-_MOST_LABELLED = 32  # scores on an axis, up to which each gets a tick and each cell its symbol
+# %% ../../nbs/report/table_plots.ipynb #f4c20e5d
+_MOST_LABELLED = 32  # scores on an axis, up to which each cell gets its symbol
 
 
 _STRENGTHS = [0.1, 0.22, 0.36, 0.52]  # of a tone's colour, at each level; black still shows on it
@@ -79,7 +79,7 @@ def plot_significance(
         for r1, r2 in np.argwhere(abs(grades) > 0):
             ax.text(r2, r1, symbols[r1, r2], ha="center", va="center", fontsize=8)
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(ticker.MaxNLocator(_MOST_LABELLED if is_small else 10, integer=True))
+        axis.set_major_locator(ticker.MaxNLocator(20 if is_small else 10, integer=True))
     title = str(table.rule)
     ax.set(xlabel="posttest score", ylabel="pretest score", title=title[0].upper() + title[1:])
     levels = [f"p ≤ {level:g} ({symbol})" for symbol, level in LEVELS.items()]
