@@ -206,6 +206,8 @@ website:
               - design/annealing.ipynb
               - design/positions.ipynb
               - design/record.ipynb
+              - design/ranking.ipynb
+              - design/advice.ipynb
           - section: From answers to verdicts
             contents:
               - model/responses.ipynb

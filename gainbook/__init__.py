@@ -24,7 +24,8 @@ from .change.reliability import gain_reliability
 from .change.tables import SignificanceTable, significance_table
 from .design.booklets import Design
 from .design.diagnostics import Diagnosis, diagnose_design
-from .design.information import Information, compare_designs, efficiency, information
+from .design.information import Information, efficiency, information
+from .design.ranking import compare_designs
 from .design.limit import DesignLimit, design_limit
 from .design.record import SearchRecord
 from .design.search import optimize_design

@@ -29,7 +29,7 @@ def test_one_command_plans_a_pretest_that_meets_every_bound():
     bank, known, attributes = pretests.pretest()
     options = pretests.write_files(bank, known, attributes)
     result = run(f"search {options} --effort 0.05 --out plan.csv --sums sums.csv")
-    assert result.exit_code == 0 and "every booklet meets every bound" in result.stdout
+    assert result.exit_code == 0 and "meets every bound" in " ".join(result.stdout.split())
 
     plan = pd.read_csv("plan.csv", dtype={"group": str}).join(attributes, on="item")
     assert set(plan["item"]) == set(bank.items)
@@ -67,6 +67,19 @@ def test_the_search_finds_the_best_of_all_layouts_that_meet_a_blueprint():
     )
     assert gb.information(found, SIX).standardized_det == pytest.approx(best)
     assert found.search.certified and found.search.share_of_limit < 1
+
+
+def test_an_estimated_limit_is_near_the_certified_one(monkeypatch):
+    bank = rasch(np.linspace(-2, 2, 12))
+    minutes = pd.DataFrame({"minutes": [1, 2, 3] * 4}, bank.items)
+    options = {"attributes": minutes, "limits": {"minutes": (7, 9)}, "length": (3, 5), **QUICK}
+    monkeypatch.setattr("gainbook.design.limit._STEPS", 5000)  # a tight bound at little effort
+    monkeypatch.setattr("gainbook.design.limit._CELLS_LISTED", 10**8)
+    certified = gb.optimize_design(bank, booklets=5, **options).search
+    monkeypatch.setattr("gainbook.design.limit._CELLS_LISTED", 0)
+    estimated = gb.optimize_design(bank, booklets=5, **options).search
+    assert certified.certified and not estimated.certified
+    assert 0 <= estimated.share_of_limit - certified.share_of_limit < 0.015
 
 
 def test_booklets_of_testlets_are_of_like_length_by_default():

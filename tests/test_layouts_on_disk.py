@@ -104,17 +104,15 @@ def test_search_writes_what_evaluate_and_compare_read():
     gb.Design.complete(BANK.items).to_csv("all.csv")
     infos = [gb.information(gb.read_design(path), BANK) for path in ("found.csv", "all.csv")]
     compared = run("compare bank.csv all.csv found.csv --cost person=3,response=1").stdout
-    assert f"{gb.efficiency(*infos, {'person': 3, 'response': 1}):.6g}" in compared
+    assert f"{gb.efficiency(*infos, {'person': 3, 'response': 1}):.3f}" in compared
 
 
 def test_groups_on_the_command_line():
     design = gb.Design({"A": BANK.items[:4], "B": BANK.items[2:]}, 100, ["young", "old"])
     design.to_csv("layout.csv")
     expected = gb.information(design, BANK, method="mml", mean={"young": -1, "old": 1})
-    assert (
-        str(expected)
-        in run("evaluate bank.csv layout.csv --method mml --mean old=1,young=-1").stdout
-    )
+    printed = run("evaluate bank.csv layout.csv --method mml --mean old=1,young=-1").stdout
+    assert str(expected).split("\n\n")[-1] in printed
 
 
 @pytest.mark.parametrize(
@@ -140,7 +138,7 @@ def test_the_notes_of_a_comparison_are_printed_saved_and_reported():
     gb.Design({"A": BANK.items[:3], "B": BANK.items[3:]}).to_csv("apart.csv")
     result = run("compare bank.csv all.csv apart.csv --method mml --out c.csv --report c.html")
     note = "apart.csv: The booklets fall into 2 parts"
-    assert result.stderr.startswith(note) and note in Path("c.html").read_text("utf-8")
+    assert note in result.stdout and note in Path("c.html").read_text("utf-8")
     saved = pd.read_csv("c.csv", index_col="design")["notes"]
     assert pd.isna(saved["all.csv"]) and "equal populations" in saved["apart.csv"]
 

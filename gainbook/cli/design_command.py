@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['design', 'evaluate', 'compare']
 
-# %% ../../nbs/cli/design_command.ipynb #f44aab8f
-from dataclasses import replace
+# %% ../../nbs/cli/design_command.ipynb #bbce1fe1
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,30 +17,31 @@ from gainbook.cli.design_options import (
     DESIGN_OPTIONS,
     TARGET_OPTIONS,
     DesignOptions,
-    TargetOptions,
     parse_numbers,
+    plan_summary,
 )
 from .outputs import FILE, PICTURE, TABLE, Command, Files, deliver
 from .search_command import search
-from ..design.blueprint import blueprint_summary
-from ..design.booklets import Design
-from gainbook.design.information import (
-    Cost,
-    Information,
-    efficiency_table,
-    figures_and_notes,
-    information,
+from gainbook.design.advice import (
+    PrecisionTarget,
+    comparison_advice,
+    comparison_cells,
+    comparison_legend,
 )
+from ..design.booklets import Design
+from ..design.information import Cost, Information, information
+from ..design.ranking import efficiency_table, ranked
 from ..files.layouts import read_design
 from ..files.routings import read_routing
 from ..files.writing import table_file
 from ..report.designs import design_views
 from ..report.figures import picture_file
 from ..study.routed_designs import routed_information
+from ..support.display import Parts, as_text
 from ..support.errors import located
 from ..support.names import respelled
 
-# %% ../../nbs/cli/design_command.ipynb #b8726d4c
+# %% ../../nbs/cli/design_command.ipynb #c16f2a95
 def _cost(ctx: click.Context, option: click.Parameter, text: str) -> object:
     return parse_numbers(text) if "=" in text else text
 
@@ -94,7 +95,7 @@ def evaluate(
     options: DesignOptions,
     layout: Path,
     only_bank_items: bool,
-    target: TargetOptions,
+    target: PrecisionTarget,
     out: Path | None,
     plot: Path | None,
 ) -> None:
@@ -102,11 +103,11 @@ def evaluate(
     info = _information_in(layout, options, only_bank_items)
     views = design_views(info.design, info.diagnosis)
     files: Files = {
-        options.report: partial(options.report_file, info, None),
+        options.report: partial(options.report_file, info, [layout], asdict(target)),
         out: partial(table_file, info.se.add_prefix("se_")),
         plot: partial(picture_file, list(views.values())),
     }
-    show = deliver(None, None, target.summary(info), files)
+    show = deliver(None, None, plan_summary(info, target), files)
     show()
 
 
@@ -114,6 +115,7 @@ def evaluate(
 @DESIGN_OPTIONS
 @click.argument("layouts", type=FILE, nargs=-1, required=True)
 @_ONLY_BANK_ITEMS
+@TARGET_OPTIONS
 @click.option(
     "--cost",
     default="response",
@@ -125,25 +127,22 @@ def compare(
     options: DesignOptions,
     layouts: tuple[Path, ...],
     only_bank_items: bool,
+    target: PrecisionTarget,
     cost: Cost,
     out: Path | None,
 ) -> None:
-    """Set several layouts against the first, for equal cost."""
+    """Say which of several layouts reaches a standard error at the least cost."""
     infos = {
         str(path): _information_in(path, options, only_bank_items)
         for path in dict.fromkeys(layouts)
     }
-    comparison = efficiency_table(infos, cost)
-    first = infos[str(layouts[0])]
+    comparison = efficiency_table(infos, cost, target.se, target.guess_sd, target.assurance)
+    winner = infos[ranked(comparison).index[0]]
     files: Files = {
         out: partial(table_file, comparison),
-        options.report: partial(options.report_file, first, comparison),
+        options.report: partial(options.report_file, winner, layouts, {"comparison": comparison}),
     }
-    figures, notes = figures_and_notes(comparison)
-    for name, info in infos.items():
-        if info.design.blueprint:
-            notes.append(f"{name}: {blueprint_summary(info.design.blueprint_table())}")
-    show = deliver(None, None, figures.to_string(float_format="{:.6g}".format), files)
+    advice = comparison_advice(comparison)
+    summary: Parts = [*advice.parts(), comparison_cells(comparison), comparison_legend(comparison)]
+    show = deliver(None, None, as_text(summary), files)
     show()
-    for note in notes:
-        click.echo(note, err=True)

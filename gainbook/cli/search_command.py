@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['search']
 
-# %% ../../nbs/cli/search_command.ipynb #6ce268b8
+# %% ../../nbs/cli/search_command.ipynb #a852fd13
 import os
 import re
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,9 @@ import click
 import numpy as np
 
 from .common import LIST
-from .design_options import DESIGN_OPTIONS, TARGET_OPTIONS, DesignOptions, TargetOptions
+from .design_options import DESIGN_OPTIONS, TARGET_OPTIONS, DesignOptions, plan_summary
 from .outputs import STORED, TABLE, Command, Files, deliver
+from ..design.advice import PrecisionTarget
 from ..design.booklets import Design
 from ..design.information import information
 from ..design.rules import Length
@@ -26,7 +28,7 @@ from ..files.writing import table_file
 from ..support.errors import InputError
 from ..support.names import respelled, select
 
-# %% ../../nbs/cli/search_command.ipynb #5b255859
+# %% ../../nbs/cli/search_command.ipynb #6dd09c4d
 def _length(ctx: click.Context, option: click.Parameter, text: str | None) -> Length:
     if text is None:
         return None
@@ -90,7 +92,7 @@ def _layout_file(layout: Design, suffix: str) -> bytes:
 )
 def search(
     options: DesignOptions,
-    target: TargetOptions,
+    target: PrecisionTarget,
     anchors: list[str],
     enemies: tuple[str, ...],
     groups: list[str],
@@ -114,10 +116,10 @@ def search(
     )
     info = information(found, options.items, **options.calibration)
     files: Files = {
-        options.report: partial(options.report_file, info, None),
+        options.report: partial(options.report_file, info, [], asdict(target)),
         sums: partial(_sums_file, found),
     }
-    show = deliver(out, partial(_layout_file, found), target.summary(info), files)
+    show = deliver(out, partial(_layout_file, found), plan_summary(info, target), files)
     show()
     click.echo(found.search, err=True)
 

@@ -22,7 +22,7 @@ from ..support.names import label_key, respelled
 # %% auto #0
 __all__ = ['Limits', 'SUM_ROUNDING', 'Bound', 'Blueprint', 'blueprint_summary']
 
-# %% ../../nbs/design/blueprint.ipynb #e5d1b669
+# %% ../../nbs/design/blueprint.ipynb #dec67757
 Limits = Mapping[Any, Any]
 SUM_ROUNDING = 1e-9  # 0.1 + 0.2 minutes must pass for 0.3
 
@@ -40,17 +40,20 @@ class Bound:
         """Whether it applies to a booklet of this group."""
         return self.group is None or self.group == group
 
-    def __str__(self) -> str:
+    @property
+    def span(self) -> str:
+        """The range, in words."""
         if self.low == self.high:
-            span = f"exactly {self.low:g}"
-        elif self.low == -np.inf:
-            span = f"at most {self.high:g}"
-        elif self.high == np.inf:
-            span = f"at least {self.low:g}"
-        else:
-            span = f"{self.low:g} to {self.high:g}"
+            return f"exactly {self.low:g}"
+        if self.low == -np.inf:
+            return f"at most {self.high:g}"
+        if self.high == np.inf:
+            return f"at least {self.low:g}"
+        return f"{self.low:g} to {self.high:g}"
+
+    def __str__(self) -> str:
         where = "" if self.group is None else f" in group {self.group}"
-        return f"{self.attribute} ({span}{where})"
+        return f"{self.attribute} ({self.span}{where})"
 
 
 def _as_range(span: Any) -> tuple[float, float]:
@@ -76,7 +79,7 @@ def _bounds_on(attribute: str, spans: Any) -> list[Bound]:
         for group, span in spans.items()
     ]
 
-# %% ../../nbs/design/blueprint.ipynb #3b194738
+# %% ../../nbs/design/blueprint.ipynb #e77ea344
 def _attribute_table(
     attributes: pd.DataFrame | None, items: Sequence[str], known: Collection[str]
 ) -> pd.DataFrame:
@@ -218,5 +221,5 @@ def blueprint_summary(sums: pd.DataFrame) -> str:
         if not met
     ]
     if misses:
-        return f"Blueprint: not met. {listing(misses, 6)}."
-    return "Blueprint: every booklet meets every bound."
+        return f"The blueprint is not met: {listing(misses, 6)}."
+    return "Every booklet meets every bound of the blueprint."

@@ -131,12 +131,12 @@ class _Mixture:
                 step *= _STEP_CUT
         return ValueLimit(best.value, bound, certified=True)
 
-# %% ../../nbs/design/limit.ipynb #a66394e3
+# %% ../../nbs/design/limit.ipynb #ab67a176
 _CELLS_LISTED = 2**20  # in all booklets' blocks together, at an effort of 1
 _STEPS = 40  # of a mixture of all booklets, at an effort of 1
-_STEPS_FOR_AN_ESTIMATE = 6
+_STEPS_FOR_AN_ESTIMATE = 30
 _GENERATIONS = 2  # at an effort of 1
-_GENERATIONS_UNDER_A_BLUEPRINT = 6
+_GENERATIONS_UNDER_A_BLUEPRINT = 10
 _SHARES_OF_A_GENERATION = (0.8, 0.4, 0.15, 0.05)  # it gets the first that raises the value
 _BOOKLETS_A_UNIT = 2  # in a generation
 _CELLS_A_GENERATION = 2**21  # so that there are fewer where blocks are large
@@ -171,9 +171,13 @@ def _all_booklets(
 def _offspring(
     rules: LayoutRules, copies: Bools, first_order: FirstOrder, rng: np.random.Generator
 ) -> Bools:
-    """Copies of a layout, one below the other, after swaps that promise higher slopes."""
+    """Copies of a layout, one below the other, after moves that promise higher slopes."""
     booklets = len(rules.groups)
-    repeated = replace(rules, groups=rules.groups * (len(copies) // booklets))
+    repeated = replace(
+        rules,
+        groups=rules.groups * (len(copies) // booklets),
+        equal_exposure=rules.fixed_exposure is not None,  # as for a certified limit
+    )
     draws = _DRAWS_A_SWAP if rules.is_plain else _DRAWS_UNDER_A_BLUEPRINT
 
     def promise(contents: Bools, rows: Ints, exchanges: Exchanges) -> Floats:
@@ -182,7 +186,7 @@ def _offspring(
     copies = copies.copy()
     for _ in range(_SWAPS_A_BOOKLET):
         pairs = rng.permutation(len(copies)).reshape(-1, 2)
-        moves = random_moves(repeated, copies, pairs, rng, draws, promise, swaps_only=True)
+        moves = random_moves(repeated, copies, pairs, rng, draws, promise)
         moves = moves.where(moves.promised > 0).without_clashes(rules.units)
         copies[moves.touched] = moves.contents
     return copies
@@ -217,7 +221,7 @@ def estimated_limit(
                 valuation = trial
                 break
     attained = valuation.value
-    if not rules.equal_exposure:
+    if rules.fixed_exposure is None:
         booklets = np.vstack([layout, *generations])
         mixture = _Mixture(criterion, None, booklets, np.arange(len(booklets)) % len(layout))
         attained = max(attained, mixture.limit(_STEPS_FOR_AN_ESTIMATE, clock).attained)

@@ -82,7 +82,7 @@ def random_exchanges(
         signs.append(sign * (places < np.minimum(size[:, None, None], choices)))
     return Exchanges(np.concatenate(units, axis=2), np.concatenate(signs, axis=2))
 
-# %% ../../nbs/design/moves.ipynb #c07605a9
+# %% ../../nbs/design/moves.ipynb #23f26d0f
 _REPLACE = 0.4  # the chance of a replacement, where exposures can change
 
 # What some booklets, with their numbers in the layout, might gain by each of their exchanges.
@@ -153,14 +153,13 @@ def random_moves(
     rng: np.random.Generator,
     draws: int = 1,
     promise: Promise | None = None,
-    swaps_only: bool = False,
 ) -> Moves:
     """For each pair of booklets, the best of so many moves that keeps the sums and exposures."""
     first, second = pairs.T
     may_leave = layout[first] & ~layout[second]
     may_enter = layout[second] & ~layout[first]
     swaps = np.ones(len(pairs), bool)
-    if rules.fixed_exposure is None and not swaps_only:
+    if rules.fixed_exposure is None:
         swaps = rng.random(len(pairs)) > _REPLACE
         may_fall, may_rise = _may_change_exposure(rules, layout, rng)
         may_leave[~swaps] = layout[first[~swaps]] & may_fall

@@ -8,7 +8,7 @@ __all__ = ['SearchRecord']
 # %% ../../nbs/design/record.ipynb #f4ef6309
 from dataclasses import dataclass
 
-# %% ../../nbs/design/record.ipynb #6b80fcda
+# %% ../../nbs/design/record.ipynb #18254848
 _REASONS = {
     "limit": "nothing better is worth finding",
     "no gain": "its later runs gained next to nothing",
@@ -25,7 +25,8 @@ class SearchRecord:
     ----------
     share_of_limit : float or None
         The design's efficiency, by the search's criterion, against the limit for any number of
-        booklets that keep the same bounds. None if there was no time to find the limit.
+        booklets that keep the same bounds, with any exposure unless the rules fix it. None if
+        there was no time to find the limit.
     certified : bool
         Whether that limit is proved, or only estimated. An estimate tends to be a little low.
     stopped : {"limit", "no gain", "effort", "time"}
