@@ -17,6 +17,7 @@ from execnb.nbio import read_nb
 from execnb.shell import CaptureShell
 from IPython.core.formatters import BaseFormatter
 
+from gainbook import SignificanceTable
 from gainbook.support.printed import Reproduction
 
 PAPERS = Path(__file__).parents[1] / "nbs" / "papers"
@@ -60,6 +61,10 @@ def reproduction_csv(reproduction: Reproduction) -> str:
     return reproduction.table().to_csv(index=False)
 
 
+def symbols_csv(table: SignificanceTable) -> str:
+    return table.symbols.to_csv()
+
+
 def run_notebook(notebook: Path) -> Iterator[tuple[str, Output]]:
     """Each output, after the anchor of the heading that it stands under."""
     os.chdir(notebook.parent)
@@ -67,6 +72,7 @@ def run_notebook(notebook: Path) -> Iterator[tuple[str, Output]]:
     as_csv = BaseFormatter(print_method="_repr_csv_")  # by default, any object would give its repr
     as_csv.for_type(pd.DataFrame, pd.DataFrame.to_csv)  # type: ignore[no-untyped-call]
     as_csv.for_type(Reproduction, reproduction_csv)  # type: ignore[no-untyped-call]
+    as_csv.for_type(SignificanceTable, symbols_csv)  # type: ignore[no-untyped-call]
     shell.display_formatter.formatters["text/csv"] = as_csv
     heading = ""
     for cell in read_nb(notebook).cells:

@@ -16,9 +16,9 @@ import pandas as pd
 from .display import formatted
 from .errors import InputError, counted
 
-# %% ../../nbs/support/printed.ipynb #f4eaf453
+# %% ../../nbs/support/printed.ipynb #fc163438
 Cell = tuple[Hashable, Hashable]  # the labels of a row and a column
-_MOST_PAIRED_COLUMNS = 6  # with more, each printed row goes below ours, so that the page holds it
+_MOST_PAIRED_COLUMNS = 5  # with more, each printed row goes below ours, so that the page holds it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
