@@ -20,6 +20,7 @@ website:
         contents:
           - tutorials/patient.ipynb
           - tutorials/caseload.ipynb
+          - tutorials/spreadsheet.ipynb
           - tutorials/trial.ipynb
           - tutorials/manual.ipynb
           - tutorials/bank.ipynb
@@ -234,6 +235,7 @@ website:
               - study/notes.ipynb
               - study/score_tables.ipynb
               - study/results.ipynb
+              - study/summaries.ipynb
               - change/stretches.ipynb
               - study/visits.ipynb
               - study/timeline.ipynb
@@ -297,6 +299,8 @@ website:
           - section: Pictures and reports
             contents:
               - report/changes.ipynb
+              - report/trial_plots.ipynb
+              - report/people.ipynb
               - report/table_plots.ipynb
               - report/items.ipynb
               - report/item_curves.ipynb

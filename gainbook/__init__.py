@@ -47,7 +47,8 @@ from .model.scoring import Scoring
 from .model.simulation import simulate
 from .model.symmetric import score_distribution
 from .report.change_page import change_report
-from .report.changes import plot_change, plot_intervals, plot_means
+from .report.changes import plot_change, plot_intervals
+from .report.trial_plots import plot_means
 from .report.designs import plot_design
 from .report.items import (
     plot_categories,

@@ -83,7 +83,7 @@ def test_all_features_together_recover_the_truth():
     assert means.points_low["a - usual"] < truth < means.points_high["a - usual"]
     assert means.low["a - usual"] < -0.8 < means.high["a - usual"]
     assert trial.across_arms.p < 1e-6 and trial.across_arms.df1 == 2
-    assert trial.conclusion.startswith("Arm a (at 4 and 8) did better than the control arm, usual.")
+    assert trial.conclusion.startswith("Arm a (at occasion 4 and 8) did better than the control")
     assert means.n[:3].sum() == len(set().union(*(x.index for x in waves.values())))
     assessed = gb.assess_waves(waves, **design)
     pd.testing.assert_frame_equal(assessed.means, trial.means)

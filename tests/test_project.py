@@ -49,7 +49,9 @@ def test_a_cell_that_is_not_to_be_evaluated_is_not_checked(tmp_path):
     assert in_own_process(check, skipped) == ""
 
 
-@pytest.mark.parametrize("name", ["trial", "manual", "bank", "booklets", "years", "caseload"])
+@pytest.mark.parametrize(
+    "name", ["spreadsheet", "trial", "manual", "bank", "booklets", "years", "caseload"]
+)
 def test_a_tutorial_runs_as_the_site_prints_it(name, tmp_path):
     """Its visible code as a script, and then its commands, in an empty folder."""
     cells = json.loads((ROOT / "nbs" / "tutorials" / f"{name}.ipynb").read_text("utf-8"))["cells"]

@@ -168,7 +168,7 @@ def _modules_notice(responses: Responses, modules: Modules) -> Check:
         fact += f" In no module, and not checked: {listing(alone)}."
     return Check("modules", fact, IF_FORMS_WERE_FIXED, title="Different forms")
 
-# %% ../../nbs/calibration/checks.ipynb #3dca6577
+# %% ../../nbs/calibration/checks.ipynb #71e325af
 class _JointFits:
     """A cache of CML fits to all rows, by their items and family."""
 
@@ -198,7 +198,11 @@ def _andersen_sentence(fits: _JointFits, split: Split, modules: Modules, family:
             "Andersen's test is not possible. Some group leaves categories unused, or its answers "
             "do not determine the items."
         )
-    sentence = f"Andersen's test: LR {test.statistic:.1f}, df {test.df}, p {p_text(test.p)}."
+    verdict = "the items differ" if test.p <= 0.05 else "the items show no difference"
+    sentence = (
+        f"Taken together, {verdict} (Andersen's test: LR {test.statistic:.1f}, df {test.df}, "
+        f"p {p_text(test.p)})."
+    )
     if test.left_out:
         sentence += (
             " That test needs every category in every group, so it leaves out "
@@ -207,24 +211,41 @@ def _andersen_sentence(fits: _JointFits, split: Split, modules: Modules, family:
     return sentence
 
 
-def _item_tests(tests: ItemTests, fits: _JointFits, split: Split, modules: Modules) -> Check:
+def _item_tests(
+    tests: ItemTests | pd.DataFrame, fits: _JointFits, split: Split, modules: Modules
+) -> Check:
     """A check between groups, but for its code and words. The clearest flagged item is first."""
     groups = split if isinstance(split, Groups) else None
     if groups is not None:
         check_split(fits.responses, groups)
-    table = item_tests_in_modules(tests, fits.responses, split, modules, fits.of)
+    if isinstance(tests, pd.DataFrame):  # their results are known already
+        table = tests
+    else:
+        table = item_tests_in_modules(tests, fits.responses, split, modules, fits.of)
     flagged = table[table["p_adjusted"] <= 0.05].sort_values("p", kind="stable").index
     figures = formatted(table.drop(columns=["chi2", "df", "p"]), p_columns=["p_adjusted"])
     return Check("", "", items=tuple(flagged), figures=figures, table=table, groups=groups)
 
 
-def _check_invariance(fits: _JointFits, split: Split, modules: Modules, family: Family) -> Check:
-    check = _item_tests(shift_tests, fits, split, modules)
-    first = split.names[0] if isinstance(split, Groups) else "low"
+def _check_invariance(
+    fits: _JointFits,
+    split: Split,
+    modules: Modules,
+    family: Family,
+    known: pd.DataFrame | None = None,
+) -> Check:
+    check = _item_tests(shift_tests if known is None else known, fits, split, modules)
+    first = (
+        f"{split.names.name or 'group'} {split.names[0]}"
+        if isinstance(split, Groups)
+        else "group low"
+    )
+    one_by_one = _flag_sentence(
+        check.items, "Tested one by one, these items differ", "No single item stands out."
+    )
     fact = (
-        f"{_andersen_sentence(fits, split, modules, family)} "
-        f"{_flag_sentence(check.items, 'These items differ', 'No single item differs.')} The shift "
-        f"is how many logits harder an item is than in group {first}."
+        f"{_andersen_sentence(fits, split, modules, family)} {one_by_one} The shift is how many "
+        f"logits harder an item is than in {first}."
     )
     return replace(check, code="invariance", fact=fact)
 
@@ -255,10 +276,12 @@ def model_checks(
     splits: Mapping[str, Groups],
     calibration: Calibration | None = None,
     forms: str | None = None,
+    shifts: pd.DataFrame | None = None,
 ) -> list[Check]:
     """Run every check that is valid for the design, also between the groups of each named split.
 
     `calibration` is the fit to these same responses that gave the bank, if there is one.
+    With one split, `shifts` may hold its item-wise tests, which are then not made again.
     """
     responses, bank = answered_on_bank(responses, bank)
     check_forms_choice(forms)
@@ -284,7 +307,9 @@ def model_checks(
     }
     for name, groups in splits.items():
         shared = modules_between(responses, groups, forms)
-        jobs[f"Items between {name}"] = partial(_check_invariance, fits, groups, shared, family)
+        jobs[f"Items between {name}"] = partial(
+            _check_invariance, fits, groups, shared, family, shifts
+        )
         jobs[f"Slopes between {name}"] = partial(_check_slopes, fits, groups, shared)
     return [*checks, *(_run(title, job) for title, job in jobs.items())]
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change_command']
 
-# %% ../../nbs/cli/change_command.ipynb #538b5e55
+# %% ../../nbs/cli/change_command.ipynb #65556176
 import math
 import sys
 from collections.abc import Sequence
@@ -23,7 +23,6 @@ from gainbook.cli.common import (
     REPORT_OPTIONS,
     RULE_OPTIONS,
     stages,
-    titled,
     typed_reference,
 )
 from .flags import findings_in_flags
@@ -40,6 +39,7 @@ from gainbook.cli.outputs import (
 from .reading import ANSWER_OPTIONS, AnswerOptions, reading_findings
 from ..files.answers import read_arms
 from ..report.change_page import change_report
+from ..report.provenance import file_names
 from ..study.assess import assess_change, assess_waves
 from ..study.notes import NO_BANK
 from ..study.results import Assessment, Waves
@@ -48,7 +48,7 @@ from ..support.errors import InputError
 from ..support.findings import Finding
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #ba780ba3
+# %% ../../nbs/cli/change_command.ipynb #aab1e405
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -211,10 +211,11 @@ def change_command(
         result = _in_flags(result, reading_findings(answers, pairing=True))
 
         advance()
+        source = file_names(*answer_options.paths, arm_file, bank)
         files: Files = {  # `deliver` passes over those whose path is None
             save_bank: partial(bank_file, result.bank),
             answer_options.save_scoring: lambda _: answers.scoring.toml().encode(),
-            report: lambda _: change_report(result, **titled(title)).html.encode(),
+            report: lambda _: change_report(result, title=title, source=source).html.encode(),
         }
         show = deliver(out, partial(results_file, result.persons), result, files)
     show()

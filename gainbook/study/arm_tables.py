@@ -21,7 +21,7 @@ from ..support.display import Part, Parts, formatted
 from ..support.errors import InputError, listing
 
 # %% auto #0
-__all__ = ['common_table', 'responder_table', 'common_parts', 'responder_parts']
+__all__ = ['common_table', 'responder_table', 'common_parts', 'responder_texts']
 
 # %% ../../nbs/study/arm_tables.ipynb #c0096a83
 _TEST_COLUMNS = ["eta", "low", "high", "p"]
@@ -72,7 +72,7 @@ def responder_table(
         lambda control, arm: shares[arm].less(shares[control]),
     )
 
-# %% ../../nbs/study/arm_tables.ipynb #a8761ad3
+# %% ../../nbs/study/arm_tables.ipynb #2cfa0f6c
 _ALIKE_LEVEL = 0.05  # whatever the level of the tests of change
 
 
@@ -104,19 +104,13 @@ def common_parts(table: pd.DataFrame, arms: Sequence[str], growth: Growth) -> Pa
     return parts
 
 
-def responder_parts(table: pd.DataFrame, arms: list[str], word: str, alpha: float) -> Parts:
-    """What a summary says of the responders."""
+def responder_texts(table: pd.DataFrame, arms: list[str], word: str) -> pd.DataFrame:
+    """The responders as they are shown: each arm's percentage, and that less the control's."""
     control, *others = arms
     percents = formatted(100 * table[["share", "low", "high"]], 0)
     texts = (percents["share"] + " (" + percents["low"] + " to " + percents["high"] + ")").where(
         table["low"].notna(), percents["share"]
     )
     differences = ["", *(texts[f"{arm} - {control}"] for arm in others)]
-    shown = pd.DataFrame(
-        {
-            "assessed": table["n"][arms],
-            f"% {word}": texts[arms],
-            "less the control's %": differences,
-        }
-    )
-    return [f"Responders, with {100 - 100 * alpha:g}% intervals:", shown.rename_axis("arm")]
+    shown = pd.DataFrame({f"% {word}": texts[arms], "less the control's %": differences})
+    return shown.rename_axis("arm")

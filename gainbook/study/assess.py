@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['assess_change', 'assess_waves']
 
-# %% ../../nbs/study/assess.ipynb #4e326d0c
+# %% ../../nbs/study/assess.ipynb #6d9067a6
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
@@ -22,12 +22,13 @@ from .comparison import Options, compare_occasions
 from .growth_result import Growth
 from .notes import NO_BANK, NO_DIRECTION
 from .occasions import Study, prepare_study
-from .results import Assessment, Waves, means_findings
+from .results import Assessment, Waves
+from .summaries import means_findings
 from .waves import named_waves, stacked_tables
 from ..support.arrays import Seed, as_generator, as_list
 from ..support.errors import InputError, check_choice, counted, located
 
-# %% ../../nbs/study/assess.ipynb #fcf02f00
+# %% ../../nbs/study/assess.ipynb #84c4db64
 def _completed(options: Options, responses: Responses) -> Options:
     # One stream of random numbers, so that comparisons get different draws.
     return replace(options, rng=as_generator(options.rng)).completed(responses)
@@ -225,6 +226,11 @@ def assess_waves(
         Compare each wave with the first, or with the one before it.
     bank, forms, split, trust, **options
         As for `assess_change`. An adjustment or a reference applies to each comparison alone.
+
+    Returns
+    -------
+    Waves
+        Its `persons` holds the verdicts of every comparison, and its `means` the arms' changes.
 
     Examples
     --------

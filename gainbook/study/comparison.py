@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Options', 'compare_occasions']
 
-# %% ../../nbs/study/comparison.ipynb #3036abb5
+# %% ../../nbs/study/comparison.ipynb #563bfa83
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -31,7 +31,8 @@ from gainbook.study.notes import (
 )
 from .occasions import Study
 from .repetition import repetition_check
-from .results import Assessment, means_findings
+from .results import Assessment
+from .summaries import means_findings
 from .trial_design import TrialDesign
 from .verdicts import Question, Verdict, verdicts
 from ..support.arrays import Bools, Floats, Ints, Seed, as_list, as_slice

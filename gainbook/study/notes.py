@@ -106,7 +106,7 @@ def calibration_findings(
     on_drift = _drift_finding(drift, occasions, is_split=bool(fit.copies))
     return [Finding("calibrated", fact, remedy), *fit.findings, on_drift]
 
-# %% ../../nbs/study/notes.ipynb #d48ae50f
+# %% ../../nbs/study/notes.ipynb #4d004162
 def _people(count: int) -> str:
     return counted(count, "person", "people")
 
@@ -122,9 +122,7 @@ def unpaired_findings(unpaired: Sequence[pd.Index], occasions: Sequence[str]) ->
     if not groups:
         return []
     people = (*unpaired[0], *unpaired[1])
-    return [
-        Finding("unpaired", f"No verdict in this comparison: {listing(groups)}.", people=people)
-    ]
+    return [Finding("unpaired", f"There is no verdict for {listing(groups)}.", people=people)]
 
 
 def room_findings(question: Question, without_room: pd.Index) -> list[Finding]:

@@ -84,7 +84,7 @@ class TrialDesign:
 def _is_total(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and not math.isnan(value)
 
-# %% ../../nbs/study/trial_design.ipynb #16bb8864
+# %% ../../nbs/study/trial_design.ipynb #aa46c9bc
 def curves_and_forms(
     responses: Responses, bank: ItemBank, whole: ItemBank
 ) -> tuple[BankCurves, Bools]:
@@ -193,4 +193,10 @@ def cohort_of(study: Study, design: TrialDesign) -> Cohort:
     points_form = np.ones(len(curves.bank), bool)
     if study.copies:  # a split item counts once, as it was at first
         points_form = np.isin(curves.bank.items, study.bank_at(0).items)
-    return Cohort(panel, people, responses.people[lacks_arm], list(covariates.columns), points_form)
+    return Cohort(
+        panel,
+        people,
+        responses.people[lacks_arm],
+        list(named_covariates(design.covariates)),
+        points_form,
+    )

@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['Floats', 'Complexes', 'Ints', 'Bools', 'Seed', 'distinct', 'distinct_rows', 'batches', 'spread_sample',
-           'evenly_spaced', 'as_slice', 'padded_to', 'first_and_last', 'as_list', 'as_floats', 'as_generator']
+           'evenly_spaced', 'as_slice', 'padded_to', 'first_and_last', 'stacked_by_key', 'as_list', 'as_floats',
+           'as_generator']
 
-# %% ../../nbs/support/arrays.ipynb #02b8c1e2
+# %% ../../nbs/support/arrays.ipynb #82ecc758
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -113,7 +114,16 @@ def first_and_last(mask: Bools) -> tuple[Ints, Ints]:
     last = mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1)
     return first, last
 
-# %% ../../nbs/support/arrays.ipynb #d4effde2
+# %% ../../nbs/support/arrays.ipynb #c0a6147b
+def stacked_by_key(tables: Mapping[Any, pd.DataFrame], names: list[str]) -> pd.DataFrame:
+    """Tables under their keys. Labels count as sorted in this order, so `.loc` does not warn."""
+    table: pd.DataFrame = pd.concat(tables)
+    codes, labels = zip(
+        *(pd.factorize(table.index.get_level_values(i)) for i in range(len(names))), strict=True
+    )
+    return table.set_axis(pd.MultiIndex(labels, codes, names=names))
+
+
 def as_list(values: Any) -> list[Any]:
     """None, one value or several, as a list. A string is one value."""
     if values is None:

@@ -32,7 +32,7 @@ for (const table of document.querySelectorAll("table.sortable")) {
   };
 
   headings.forEach((heading, column) => {
-    if (heading.classList.contains("unsorted")) return;
+    if (heading.classList.contains("unsorted") || !heading.textContent) return;
     const button = document.createElement("button");
     button.type = "button";
     button.append(...heading.childNodes);
