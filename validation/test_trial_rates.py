@@ -90,7 +90,7 @@ def test_the_level_when_groups_differ_from_the_start():
         }
         return beside_ancova(waves, arm, randomized=False)
 
-    assert holds_level(rates("unlike groups", study))
+    assert holds_level(rates("unlike groups", study, 2 * TRIALS))
 
 
 def test_points_are_covered_when_some_respond_greatly():
