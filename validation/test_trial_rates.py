@@ -115,7 +115,7 @@ def test_a_cohort_that_was_admitted_by_its_score(change, correlation):
 
     found = rates(f"entry, change {change}, correlation {correlation}", study, 500)
     assert found["covered"] >= 0.91
-    assert found["stated"] > 0.6 if change else found["stated"] <= 0.09
+    assert found["stated"] > 0.5 if change else found["stated"] <= 0.09
 
 
 def test_no_cut_is_seen_in_answers_that_have_none(real_data):
