@@ -142,3 +142,15 @@ def test_rough_guesses_are_drawn_once_for_the_summary_and_the_page():
     calls = {entry.code: entry.callcount for entry in profile.getstats()}
     assert calls[possible_betas.__code__] == 201  # a generator of 200 banks, which then ends
     assert "enough in 80% of cases" in summary
+
+
+def test_a_multistage_test_is_compared_with_booklets():
+    Path("stages.toml").write_text(
+        'score = "module"\n[modules]\nstart = ["q5", "q6", "q7", "q8"]\n'
+        'easy = ["q1", "q2", "q3", "q4"]\nhard = ["q9", "q10", "q11", "q12"]\n'
+        '[paths]\nlow = [["start", 0, 2], "easy"]\nhigh = [["start", 3, 4], "hard"]\n'
+    )
+    summary = run("compare bank.csv stages.toml ring3.csv --cost person --report a.html")
+    people = gb.routed_information(gb.read_routing("stages.toml"), BANK).sample_size(0.2)
+    assert summary.startswith("stages.toml is the cheapest") and f"{people:,} people." in summary
+    assert "a path of a multistage test" in Path("a.html").read_text("utf-8")

@@ -137,11 +137,9 @@ def test_a_public_name_has_an_example_and_explains_its_parameters(name):
 
 
 SILENT_ON_RETURNS = """
-    assess_waves calibration_report change_report compare_designs
-    design_report diagnose_design efficiency group_change information optimize_design
-    plot_categories plot_change plot_design plot_expected_score plot_information
-    plot_intervals plot_means plot_model_check plot_person_item_map plot_power
-    plot_significance plot_standard_errors read_design table_report
+    assess_waves calibration_report change_report group_change plot_categories plot_change
+    plot_expected_score plot_information plot_intervals plot_means plot_model_check
+    plot_person_item_map plot_power plot_significance plot_standard_errors table_report
 """.split()
 
 

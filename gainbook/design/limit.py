@@ -131,12 +131,13 @@ class _Mixture:
                 step *= _STEP_CUT
         return ValueLimit(best.value, bound, certified=True)
 
-# %% ../../nbs/design/limit.ipynb #ab67a176
+# %% ../../nbs/design/limit.ipynb #9fc1ea90
 _CELLS_LISTED = 2**20  # in all booklets' blocks together, at an effort of 1
 _STEPS = 40  # of a mixture of all booklets, at an effort of 1
 _STEPS_FOR_AN_ESTIMATE = 30
 _GENERATIONS = 2  # at an effort of 1
 _GENERATIONS_UNDER_A_BLUEPRINT = 10
+_PLACES_BRED = 1_500_000  # booklets times units in all of those, so that a large pool gets fewer
 _SHARES_OF_A_GENERATION = (0.8, 0.4, 0.15, 0.05)  # it gets the first that raises the value
 _BOOKLETS_A_UNIT = 2  # in a generation
 _CELLS_A_GENERATION = 2**21  # so that there are fewer where blocks are large
@@ -206,7 +207,8 @@ def estimated_limit(
     fisher = criterion.fisher(layout)
     valuation = criterion.at(fisher)
     generations = []
-    count = _GENERATIONS if rules.is_plain else _GENERATIONS_UNDER_A_BLUEPRINT
+    most = _GENERATIONS if rules.is_plain else _GENERATIONS_UNDER_A_BLUEPRINT
+    count = int(np.clip(_PLACES_BRED // copies.size, _GENERATIONS, most))
     for _ in range(round(count * max(1, effort) ** 0.5)):
         if not clock.has_time():
             return None
