@@ -85,11 +85,13 @@ def test_an_anchor_category_that_nobody_chose_this_year():
     assert fit.se.to_numpy().ravel() == pytest.approx(expected, rel=0.1)
 
 
-def test_booklets_that_only_the_anchors_join_are_said_to_be_untested():
-    anchors = gb.calibrate(answers(300, 1)).bank[["q1", "q4"]]
+@pytest.mark.parametrize("options", [{}, {"model": "rsm"}, {"weights": 1 + np.arange(800) % 3}])
+def test_booklets_that_only_the_anchors_join_carry_each_anchors_error(options):
+    earlier = gb.calibrate(answers(300, 1), model=options.get("model", "pcm"))
+    anchors = earlier.bank[["q1", "q4"]]
     table = pd.concat([answers(400, 2).iloc[:, :3], answers(400, 3).iloc[:, 3:]], ignore_index=True)
-    fit = gb.calibrate(table, anchors=anchors)
-    exact = gb.calibrate(table, anchors=replace(anchors, cov=None))
-    added = (fit.se**2 - exact.se**2).drop(["q1", "q4"]).to_numpy()
-    assert added == pytest.approx(anchors.cov.to_numpy().mean())
-    assert "untested anchors" in codes(fit) and "may be too small" in " ".join(fit.notes)
+    fit = gb.calibrate(table, anchors=anchors, **options)
+    assert fit.cov.to_numpy() == pytest.approx(
+        covariance_by_refits(table, anchors, **options), abs=2e-4
+    )
+    assert "untested anchors" in codes(fit)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['answered_anchors', 'anchor_findings', 'with_anchor_error']
 
-# %% ../../nbs/calibration/anchors.ipynb #31c49bf4
+# %% ../../nbs/calibration/anchors.ipynb #5c8409ce
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,6 @@ import pandas as pd
 from gainbook.calibration.drift import (
     AnchorDifferences,
     common_steps,
-    contrast_precision,
     disagreement,
     items_and_thresholds,
 )
@@ -24,11 +23,11 @@ from ..model.bank import ItemBank
 from ..model.matching import match_bank
 from ..model.responses import Responses
 from ..model.steps import labelled_by_step, standard_errors
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats
 from ..support.errors import InputError, listing
 from ..support.findings import Finding
 
-# %% ../../nbs/calibration/anchors.ipynb #f2f476e2
+# %% ../../nbs/calibration/anchors.ipynb #9a29933a
 def answered_anchors(responses: Responses, anchors: ItemBank) -> ItemBank:
     """The anchors that somebody answered, in the order of the responses."""
     common = [item for item in responses.answered_items if item in anchors.items]
@@ -40,11 +39,6 @@ def answered_anchors(responses: Responses, anchors: ItemBank) -> ItemBank:
 def _drift_findings(fit: Calibration, anchors: ItemBank) -> list[Finding]:
     if fit.without_anchors is None:
         fact = "The answers alone do not determine the items, so the anchors are not tested."
-        if anchors.cov is not None:
-            fact += (
-                " The standard errors allow for the error in the anchors' mean, but not for that "
-                "in their distances, and may be too small."
-            )
         return [Finding("untested anchors", fact, items=anchors.items)]
     differences = AnchorDifferences.between(fit.without_anchors.bank, anchors)
     if not differences.items:
@@ -75,45 +69,36 @@ def anchor_findings(fit: Calibration, given: ItemBank, answered: ItemBank) -> li
         findings.append(Finding("unanswered anchors", fact, items=unanswered))
     return [*findings, *_exactness_findings(answered), *_drift_findings(fit, answered)]
 
-# %% ../../nbs/calibration/anchors.ipynb #e731b2aa
+# %% ../../nbs/calibration/anchors.ipynb #74ef34ab
+def _plain_covariance(fit: Calibration) -> Floats:
+    """The slopes are the likelihood's own, whatever a sandwich makes of its variance."""
+    return fit.cov.to_numpy() if fit.inverse_information is None else fit.inverse_information
+
+
+def _move_with_anchors(fit: Calibration, anchors: ItemBank, moves_with_origin: Floats) -> Floats:
+    """A move that any model allows: each step follows the mean of the anchors' same step."""
+    anchor_count = len(items_and_thresholds(anchors)[1])
+    derivatives = np.outer(moves_with_origin, np.full(anchor_count, 1 / anchor_count))
+    in_fit, in_anchors = common_steps(fit.bank, anchors)
+    ends = fit.model.steps.end
+    is_same_step = ends[:, None] == ends[in_fit]
+    (followers,) = is_same_step.any(axis=1).nonzero()
+    shares = is_same_step[followers] / is_same_step[followers].sum(axis=1, keepdims=True)
+    derivatives[followers] = shares @ np.eye(anchor_count)[in_anchors]
+    return derivatives
+
+
 def _derivatives_by_anchors(fit: Calibration, anchors: ItemBank) -> Floats:
     """How each estimate, in the order of `fit.cov`, moves with each of the anchors' thresholds."""
     step_count = len(fit.model.steps)
     population_count = len(fit.cov) - step_count  # a mean and a standard deviation for each group
     moves_with_origin = origin_direction(step_count, groups=population_count // 2)
-    anchor_count = len(items_and_thresholds(anchors)[1])
-    derivatives = np.outer(moves_with_origin, np.full(anchor_count, 1 / anchor_count))
-
-    free = fit.without_anchors
-    if free is not None:
-        rows, free_rows = common_steps(fit.bank, free.bank)
-        rows = np.append(rows, step_count + np.arange(population_count))
-        free_rows = np.append(free_rows, len(free.model.steps) + np.arange(population_count))
-        # A step that the free fit lacks has no answers, and so moves nothing.
-        columns, free_columns = common_steps(anchors, free.bank)
-        if len(columns):
-            # The slopes are the likelihood's own, whatever the sandwich makes of its variance.
-            plain = free.inverse_information if free.is_weighted else free.cov.to_numpy()
-            assert plain is not None
-            derivatives[rows] = 0.0
-            derivatives[np.ix_(rows, columns)] = _regression_on_anchors(
-                plain, free_rows, free_columns, moves_with_origin[rows]
-            )
-
+    derivatives = _move_with_anchors(fit, anchors, moves_with_origin)
     in_fit, in_anchors = common_steps(fit.bank, anchors)
-    derivatives[in_fit] = np.eye(anchor_count)[in_anchors]
-    return derivatives
-
-
-def _regression_on_anchors(
-    covariance: Floats, estimates: Ints, anchors: Ints, moves_with_origin: Floats
-) -> Floats:
-    """J, from a free fit's covariance and the places of the estimates and the anchors in it."""
-    among_anchors = covariance[np.ix_(anchors, anchors)]
-    precision, _ = contrast_precision(among_anchors)
-    through_origin = np.outer(moves_with_origin, among_anchors.mean(axis=0))
-    slopes = (covariance[np.ix_(estimates, anchors)] - through_origin) @ precision
-    derivatives: Floats = moves_with_origin[:, None] / len(anchors) + slopes
+    derivatives[in_fit] = np.eye(derivatives.shape[1])[in_anchors]
+    if fit.information is not None:
+        # From that move, one Newton step gives (2), for any model of the free parameters.
+        derivatives -= _plain_covariance(fit) @ (fit.information @ derivatives)
     return derivatives
 
 

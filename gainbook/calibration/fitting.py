@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fit_items']
 
-# %% ../../nbs/calibration/fitting.ipynb #fe4d7104
+# %% ../../nbs/calibration/fitting.ipynb #2e50705d
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -32,7 +32,7 @@ from ..model.statistics import Margins, Statistics
 from ..model.steps import standard_errors
 from ..support.errors import InputError
 
-# %% ../../nbs/calibration/fitting.ipynb #a5fc4b2d
+# %% ../../nbs/calibration/fitting.ipynb #17f01508
 def _estimable_items(
     responses: Responses, family: Family, anchors: ItemBank | None
 ) -> tuple[str, ...]:
@@ -167,5 +167,6 @@ def fit_items(
         method=method,
         margins=Margins.of(responses, groups if method == "mml" else None),
         routing=routing if method == "cml" else None,  # MML's likelihood ignores the rules
+        information=estimate.information,
         inverse_information=estimate.inverse_information,
     )

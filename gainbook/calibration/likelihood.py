@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Normalizer', 'rough_thresholds', 'starting_values', 'Estimate', 'origin_direction', 'maximum_likelihood']
 
-# %% ../../nbs/calibration/likelihood.ipynb #9b1c337c
+# %% ../../nbs/calibration/likelihood.ipynb #8020f332
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,7 +42,7 @@ def starting_values(model: Model, category_totals: Floats) -> tuple[Floats, floa
     mean_level = (model.offset + model.design_times(x) - rough).mean()
     return x, float(mean_level)
 
-# %% ../../nbs/calibration/likelihood.ipynb #97382c65
+# %% ../../nbs/calibration/likelihood.ipynb #95f39795
 # From the betas, the populations' parameters, and whether the information is wanted.
 Normalizer = Callable[[Floats, Floats, bool], Moments]
 
@@ -56,6 +56,8 @@ class Estimate:
     loglik: float
     inverse_information: Floats | None = None
     """Kept only where the covariance is a sandwich, and so differs from it."""
+    information: Floats | None = None
+    """By the values, as if none were fixed. Kept only where some are anchored."""
 
 
 def origin_direction(step_count: int, groups: int) -> Floats:
@@ -104,11 +106,19 @@ class _LogLikelihood:
         """Where the steps and the populations stand in the normalizer's derivatives."""
         return self.model.steps.with_others(2 * self.groups)
 
-    def _information(self, on_betas: Floats) -> Floats:
+    def _by_values(self, on_betas: Floats) -> Floats:
         if len(self.columns) < len(on_betas):
             on_betas = on_betas[np.ix_(self.columns, self.columns)]
-        on_thresholds = self.model.steps.information(on_betas)
-        information = self.to_unknowns(self.to_unknowns(on_thresholds).T)
+        return self.model.steps.information(on_betas)
+
+    def information_at(self, values: Floats) -> Floats:
+        """By the values, whatever the model."""
+        steps = self.model.steps
+        moments = self.normalizer(steps.betas(values[: len(steps)]), values[len(steps) :], True)
+        return self._by_values(moments.information)
+
+    def _information(self, on_betas: Floats) -> Floats:
+        information = self.to_unknowns(self.to_unknowns(self._by_values(on_betas)).T)
         # Any positive filling will do. One of the usual size keeps the matrix well conditioned.
         filling = abs(information.diagonal()).mean() / len(information)
         information += np.outer(self.flat_direction, filling * self.flat_direction)
@@ -150,4 +160,5 @@ def maximum_likelihood(
         moves_with_origin = origin_direction(len(steps), groups)
         values -= moves_with_origin * np.average(values[: len(steps)], weights=steps.width)
         covariance = centred_covariance(covariance, steps.width, moves_with_origin)
-    return Estimate(values, covariance, loglik)
+    information = likelihood.information_at(values) if model.anchored.any() else None
+    return Estimate(values, covariance, loglik, information=information)

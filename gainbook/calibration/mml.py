@@ -18,7 +18,7 @@ from ..model.population import Population, marginal_blocks, normal_population
 from ..model.statistics import Statistics
 from ..support.arrays import Floats
 
-# %% ../../nbs/calibration/mml.ipynb #2553db9a
+# %% ../../nbs/calibration/mml.ipynb #92230d62
 _NODE_SPACING = 0.73  # a third wider than for twelve digits, since a fit needs eight
 _GROWTH = 1.3  # of a standard deviation, up to which its nodes are still close enough
 
@@ -48,8 +48,14 @@ def _with_positive_sds(estimate: Estimate, steps: int) -> Estimate:
     sds = slice(steps + 1, None, 2)
     sign = np.ones(len(estimate.values))
     sign[sds] = np.where(estimate.values[sds] < 0, -1, 1)
-    covariance = estimate.covariance * np.outer(sign, sign)
-    return Estimate(estimate.values * sign, covariance, estimate.loglik)
+    signs = np.outer(sign, sign)
+    information = None if estimate.information is None else estimate.information * signs
+    return Estimate(
+        estimate.values * sign,
+        estimate.covariance * signs,
+        estimate.loglik,
+        information=information,
+    )
 
 
 def fit_mml(by_group: Sequence[Statistics], model: Model) -> Estimate:

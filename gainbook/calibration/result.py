@@ -29,7 +29,7 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['LikelihoodRatioTest', 'Calibration', 'estimated_bank', 'full_covariance']
 
-# %% ../../nbs/calibration/result.ipynb #f882b508
+# %% ../../nbs/calibration/result.ipynb #292f6f7a
 @dataclass(frozen=True)
 class LikelihoodRatioTest:
     """A test of a restricted model against a more general one.
@@ -104,6 +104,8 @@ class Calibration(Shown):
     findings: tuple[Finding, ...] = ()
     without_anchors: Calibration | None = None
     """The same fit with the anchors set free, if it has anchors and that fit exists."""
+    information: Floats | None = None
+    """Of an anchored fit: that of the estimates in `cov`, as if none were fixed."""
     inverse_information: Floats | None = None
     """Of a weighted fit: what `cov` would be if the weights counted people."""
     copies: Mapping[str, ItemCopy] = field(default_factory=dict)
