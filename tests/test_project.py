@@ -136,17 +136,8 @@ def test_a_public_name_has_an_example_and_explains_its_parameters(name):
     assert not missing, f"add {missing} under Parameters in the docstring of {name}"
 
 
-SILENT_ON_RETURNS = """
-    assess_waves calibration_report change_report group_change plot_categories plot_change
-    plot_expected_score plot_information plot_intervals plot_means plot_model_check
-    plot_person_item_map plot_power plot_significance plot_standard_errors table_report
-""".split()
-
-
 @pytest.mark.parametrize("name", [x for x in gb.__all__ if not inspect.isclass(getattr(gb, x))])
-def test_a_public_function_says_what_it_returns(name, request):
-    if name in SILENT_ON_RETURNS:
-        request.applymarker(pytest.mark.xfail(reason="its docstring has no Returns"))
+def test_a_public_function_says_what_it_returns(name):
     function = getattr(gb, name)
     returns_nothing = inspect.signature(function).return_annotation in (None, "None")
     assert returns_nothing or "\nReturns\n-------\n" in inspect.getdoc(function), (

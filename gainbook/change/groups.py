@@ -138,7 +138,7 @@ def _summed_gain_splits(table: ByTotal, null: float) -> Splits:
         log_weights[columns] = np.maximum(log_weights[columns], log_v)
     return Splits(d, log_weights[None])
 
-# %% ../../nbs/change/groups.ipynb #57c1d8b4
+# %% ../../nbs/change/groups.ipynb #01affbdc
 def _homogeneity_p(table: ByTotal, eta: float) -> float:
     """The p-value of the hypothesis that all share one eta; nan if that cannot be tested."""
     from scipy.special import ndtr
@@ -220,6 +220,11 @@ def group_change(
         One total for each person on each occasion.
     pre, post, alternative, alpha
         As for `change_test`.
+
+    Returns
+    -------
+    GroupChange
+        The common change, with the test of whether it is common.
 
     Examples
     --------

@@ -38,7 +38,7 @@ from ..support.arrays import Floats
 from ..support.display import formatted
 from ..support.errors import check_type
 
-# %% ../../nbs/report/calibration_page.ipynb #6c53bdf5
+# %% ../../nbs/report/calibration_page.ipynb #e874ad11
 _MOST_SCORES_LISTED = 300
 _CURVES_IN_FULL = 4
 _MAP_ROWS = 36  # items on one sheet of the map
@@ -164,6 +164,11 @@ def calibration_report(
         The page's heading.
     source : str, optional
         A name for the data, such as their file's, for the foot of the page.
+
+    Returns
+    -------
+    Report
+        One HTML file, which needs no network.
 
     Examples
     --------

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 __all__ = ['plot_categories', 'plot_expected_score', 'plot_information', 'map_height', 'by_difficulty', 'draw_map',
            'plot_person_item_map', 'plot_model_check', 'plot_standard_errors']
 
-# %% ../../nbs/report/items.ipynb #64798636
+# %% ../../nbs/report/items.ipynb #0cf27bcc
 _LEVEL = "level θ, in logits"
 
 
@@ -94,6 +94,11 @@ def plot_categories(
     ax : Axes, optional
         Where to draw. By default, on a new figure.
 
+    Returns
+    -------
+    Axes
+        The matplotlib axes that were drawn on.
+
     Examples
     --------
     >>> answers = gb.nhanes_phq9()
@@ -112,6 +117,11 @@ def plot_expected_score(
     bank, item, responses, ax
         As for `plot_categories`.
 
+    Returns
+    -------
+    Axes
+        The matplotlib axes that were drawn on.
+
     Examples
     --------
     >>> answers = gb.nhanes_phq9()
@@ -119,7 +129,7 @@ def plot_expected_score(
     """
     return _draw_curves(bank, item, responses, ax, by_category=False)
 
-# %% ../../nbs/report/items.ipynb #f8489f9d
+# %% ../../nbs/report/items.ipynb #8f86e801
 def plot_information(bank: ItemBank, ax: Axes | None = None) -> Axes:
     """Draw the test information over the range of the items.
 
@@ -127,6 +137,11 @@ def plot_information(bank: ItemBank, ax: Axes | None = None) -> Axes:
     ----------
     bank, ax
         As for `plot_categories`.
+
+    Returns
+    -------
+    Axes
+        The matplotlib axes that were drawn on.
 
     Examples
     --------
@@ -205,6 +220,11 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     bank, responses, ax
         As for `plot_categories`.
 
+    Returns
+    -------
+    Axes
+        The matplotlib axes that were drawn on.
+
     Examples
     --------
     >>> answers = gb.nhanes_phq9()
@@ -214,7 +234,7 @@ def plot_person_item_map(bank: ItemBank, responses: Answers, ax: Axes | None = N
     ax = axes_or_new(ax, (6.4, map_height(len(bank))))
     return draw_map(bank, levels, by_difficulty(bank), ax)
 
-# %% ../../nbs/report/items.ipynb #177a883d
+# %% ../../nbs/report/items.ipynb #f9449ea5
 _Z_95 = 1.96
 _Z_99 = 2.576
 
@@ -251,6 +271,11 @@ def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
     ax : Axes, optional
         Where to draw. By default, on a new figure.
 
+    Returns
+    -------
+    Axes
+        The matplotlib axes that were drawn on.
+
     Examples
     --------
     >>> answers = gb.nhanes_phq9()
@@ -284,7 +309,7 @@ def plot_model_check(test: AndersenTest, ax: Axes | None = None) -> Axes:
         ax.legend(frameon=False)
     return ax
 
-# %% ../../nbs/report/items.ipynb #abc83a32
+# %% ../../nbs/report/items.ipynb #9a6ce5b5
 def plot_standard_errors(result: Calibration | Information, ax: Axes | None = None) -> Axes:
     """Draw each threshold's standard error against the threshold.
 
@@ -294,6 +319,11 @@ def plot_standard_errors(result: Calibration | Information, ax: Axes | None = No
         From `calibrate` or `information`.
     ax : Axes, optional
         Where to draw.
+
+    Returns
+    -------
+    Axes
+        The matplotlib axes that were drawn on.
 
     Examples
     --------

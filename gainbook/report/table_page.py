@@ -27,7 +27,7 @@ from ..support.arrays import Seed
 from ..support.display import formatted
 from ..support.errors import counted
 
-# %% ../../nbs/report/table_page.ipynb #2d757050
+# %% ../../nbs/report/table_page.ipynb #80b74fdd
 def _changes_for_power(question: Question, eta: Sequence[float]) -> list[float]:
     """No change, and then the user's; or else 1, 2 and 3 logits in the direction that matters."""
     given = as_levels(eta, "eta").ravel().tolist()
@@ -179,6 +179,11 @@ def table_report(
         The page's heading.
     source : str, optional
         A name for the items' parameters, such as their file's, for the foot of the page.
+
+    Returns
+    -------
+    Report
+        One HTML file, which needs no network.
 
     Examples
     --------

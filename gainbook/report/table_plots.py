@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['plot_significance', 'draw_verdicts', 'draw_power', 'plot_power']
 
-# %% ../../nbs/report/table_plots.ipynb #f4c20e5d
+# %% ../../nbs/report/table_plots.ipynb #a846fe41
 _MOST_LABELLED = 32  # scores on an axis, up to which each cell gets its symbol
 
 
@@ -59,6 +59,11 @@ def plot_significance(
         Where to draw. By default, on a new figure.
     better : {"higher", "lower"}, optional
         Which scores are good. Improvement is blue; without a direction, increases are.
+
+    Returns
+    -------
+    Axes
+        The matplotlib axes that were drawn on.
 
     Examples
     --------
@@ -118,7 +123,7 @@ def draw_verdicts(forward: Floats, words: Sequence[str], ax: Axes) -> None:
     ax.set(xlabel="pretest score", ylabel="posttest score", xlim=x[[0, -1]], ylim=y[[0, -1]])
     ax.legend(handles=legend, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, columnspacing=1.2)
 
-# %% ../../nbs/report/table_plots.ipynb #8c6e32f0
+# %% ../../nbs/report/table_plots.ipynb #3fab1382
 # The curves must differ in print too. A tuple gives the lengths of dashes and gaps.
 _LINE_STYLES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (1, 3))]
 
@@ -154,6 +159,11 @@ def plot_power(
         As for `power`.
     ax : Axes, optional
         Where to draw.
+
+    Returns
+    -------
+    Axes
+        The matplotlib axes that were drawn on.
 
     Examples
     --------
