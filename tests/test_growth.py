@@ -143,7 +143,26 @@ def test_a_cohort_that_was_cut_is_not_tested_until_the_cut_is_stated():
     assert unstated.persons.p.notna().all()
     denied, stated = (last_row(waves, entry=x) for x in (False, 10))
     assert denied.p < 0.01 and stated.low < 0 < stated.high
-    assert "not tested" in gb.growth(waves, PHQ9).conclusion
+    assert "beyond regression to the mean" in gb.growth(waves, PHQ9, entry=10).conclusion
+    for too_low in (None, 5):
+        assert "not tested" in gb.growth(waves, PHQ9, entry=too_low).conclusion
+
+
+@pytest.mark.parametrize(("wave", "message"), [("pre", "first total"), ("post", "outcome itself")])
+def test_a_total_is_no_covariate(wave, message):
+    waves, _ = MID_SCALE.draw(np.random.default_rng(1))
+    with pytest.raises(gb.InputError, match=message):
+        gb.growth(waves, PHQ9, covariates=waves[wave].sum(axis=1).to_frame("total"))
+
+
+def test_clusters_that_agree_by_luck_do_not_narrow_an_interval():
+    """Each arm's two classes are copies of one another."""
+    waves, arm = MID_SCALE.draw(np.random.default_rng(1))
+    twice = {name: pd.concat([x, x], ignore_index=True) for name, x in waves.items()}
+    arms = np.tile(arm, 2).astype(float)
+    plain = last_row(twice, arms=arms, control="0")
+    clustered = last_row(twice, arms=arms, clusters=arms + 2 * (np.arange(256) // 128))
+    assert clustered.points_low < plain.points_low < plain.points_high < clustered.points_high
 
 
 def test_an_upper_cut_mirrors_a_lower_one():
@@ -220,6 +239,8 @@ def test_the_planned_size_matches_the_textbook_on_a_long_test():
         ({"covariates": ["age"]}, "no column 'age'"),
         ({"covariates": {"age": [*range(127), None]}}, "127 has no age"),
         ({"covariates": {"age": [*map(str, range(127)), "old"]}}, "'old' for age"),
+        ({"covariates": {"age": [str(20 + i % 40) for i in range(128)]}}, "numbers as text"),
+        ({"arms": ["drug", "Drug ", "placebo", "placebo"] * 32}, "differ only in spelling"),
         ({"arms": [0, 1] * 64, "covariates": {"site": ["a", "b"] * 64}}, "follows from the arms"),
     ],
 )
@@ -260,6 +281,34 @@ def test_the_command_gives_the_packages_summary(in_empty_folder):
     assert "say so with --randomized" in words(run(f"{CHANGE} {flags}").stdout)
     assert "Correct --entry" in words(refused(f"{CHANGE} {flags} --entry ,12"))
     assert "as in 10" in words(refused(f"{CHANGE} {flags} --entry ten"))
+
+
+def test_the_people_may_be_described_in_the_first_file_or_in_their_own(in_empty_folder):
+    before, after = occasions(80)
+    people = pd.DataFrame(
+        {"arm": ["a", "b"] * 40, "age": range(80), "ward": np.arange(80) // 5}, before.index
+    )
+    save(stacked(before, after).join(people, on="id"))
+    files = {
+        "pre": before.join(people),
+        "both": after.join(people),
+        "post": after,
+        "people": people,
+        "bare": before,
+    }
+    for name, table in files.items():
+        table.to_csv(f"{name}.csv")
+    flags = "--bank bank.csv --arm arm --covariates age --clusters ward --out v.csv"
+    expected = words(run(f"{CHANGE} {flags}").stdout).partition("The arms are compared")[0]
+    for given in (
+        "pre.csv post.csv",
+        "pre.csv both.csv",
+        "bare.csv post.csv --arm-file people.csv",
+    ):
+        assert words(run(f"change {given} --person id --items q* {flags}").stdout).startswith(
+            expected
+        )
+    assert "difference is" in expected
 
 
 def test_the_growth_on_pie_allows_for_its_link(shared):

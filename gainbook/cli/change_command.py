@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change_command']
 
-# %% ../../nbs/cli/change_command.ipynb #65556176
+# %% ../../nbs/cli/change_command.ipynb #5b57471f
 import math
 import sys
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ from gainbook.cli.outputs import (
     results_file,
 )
 from .reading import ANSWER_OPTIONS, AnswerOptions, reading_findings
-from ..files.answers import read_arms
+from ..files.person_columns import read_people
 from ..report.change_page import change_report
 from ..report.provenance import file_names
 from ..study.assess import assess_change, assess_waves
@@ -48,7 +48,7 @@ from ..support.errors import InputError
 from ..support.findings import Finding
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/cli/change_command.ipynb #aab1e405
+# %% ../../nbs/cli/change_command.ipynb #8890702f
 def _reference(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
     if text is None or text == "control":
         return text
@@ -72,19 +72,16 @@ def _entry(ctx: click.Context, option: click.Parameter, text: str | None) -> Any
     return limits
 
 
-def _arms_in_file(answer_options: AnswerOptions, arm: str | None, arm_file: Path | None) -> Any:
-    """The arms, if they have a file of their own. Otherwise they are read with the answers."""
+def _columns_in_arm_file(
+    answer_options: AnswerOptions, arm: str | None, arm_file: Path | None, others: list[str]
+) -> dict[str, Any]:
+    """The arms and any of the other columns, if the people have a file of their own."""
     if arm_file is None:
-        return None
+        return {}
     if not arm:
         raise InputError("With --arm-file, name its column with --arm.")
-    return read_arms(
-        arm_file,
-        person=answer_options.person,
-        arm=arm,
-        exclude=answer_options.exclude,
-        encoding=answer_options.encoding,
-    )
+    person, exclude = answer_options.person, answer_options.exclude
+    return read_people(arm_file, person, arm, others, exclude, None, answer_options.encoding)
 
 
 def _occasions(answer_options: AnswerOptions, pre: str | None, post: list[str]) -> list[str]:
@@ -127,10 +124,14 @@ def _in_flags(result: Assessment | Waves, on_the_file: Sequence[Finding]) -> Ass
 )
 @click.option("--split", help="Items that get thresholds of their own on each occasion.", **LIST)
 @click.option("--arm", help="Column that holds each person's arm.")
-@click.option("--arm-file", type=FILE, help="The file with that column, if it is not ANSWERS.")
+@click.option(
+    "--arm-file",
+    type=FILE,
+    help="A file with that column, and perhaps the covariates and clusters.",
+)
 @click.option("--control", help="The arm with which the others are compared.")
 @click.option("--randomized", is_flag=True, help="Chance decided the arms. This gives more power.")
-@click.option("--covariates", help="Columns of ANSWERS for which the means are adjusted.", **LIST)
+@click.option("--covariates", help="Columns for which the means are adjusted.", **LIST)
 @click.option(
     "--clusters", help="Column that holds the class or ward, if those were assigned whole."
 )
@@ -184,9 +185,10 @@ def change_command(
     """
     occasions = _occasions(answer_options, pre, post)
     with stages(answer_options.paths, "reading", "testing", "writing") as advance:
-        arms = _arms_in_file(answer_options, arm, arm_file)
+        named = list(dict.fromkeys([*covariates, *filter(None, [clusters])]))
+        apart = _columns_in_arm_file(answer_options, arm, arm_file, named)
+        columns = [name for name in named if name not in apart]
         # The good direction becomes part of the scoring, and travels with the answers.
-        columns = list(dict.fromkeys([*covariates, *filter(None, [clusters])]))
         answers = answer_options.read(
             occasions, better=better, arm=None if arm_file else arm, columns=columns
         )
@@ -198,9 +200,9 @@ def change_command(
         result = assess(
             answers,
             bank=given_bank,
-            arms=arms,
-            covariates=covariates,
-            clusters=clusters,
+            arms=apart.get(arm or ""),
+            covariates={name: apart.get(name, name) for name in covariates},
+            clusters=apart.get(clusters or "", clusters),
             rng=seed,
             trust=answer_options.trust,
             progress=sys.stderr.isatty(),

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AnswerFile', 'read_answers', 'read_arms']
 
-# %% ../../nbs/files/answers.ipynb #dfdbff93
+# %% ../../nbs/files/answers.ipynb #94f9c14a
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,12 +19,12 @@ from numpy.typing import NDArray
 from .accounts import RowAccount, account_for_rows
 from .chronology import certain_order, check_order_of_files
 from .opening import load, reading
-from .person_columns import person_columns
+from .person_columns import person_columns, read_people
 from .request import Place, Request, check_request, places_to_read
 from .rows import Selection, check_near_misses, select_rows, sorted_by_id
 from .scorings import read_scoring
 from .shapes import OccasionCells, open_answers
-from .sources import Source, arms_in, find_columns
+from .sources import Source
 from ..model.frames import Declaration
 from gainbook.model.responses import (
     HoldsResponses,
@@ -154,7 +154,7 @@ def _renamed_like(own: Responses, first: Responses, occasion: str) -> Responses:
             raise InputError("Name each item to reverse under all of its names.")
     return renamed
 
-# %% ../../nbs/files/answers.ipynb #9f4383aa
+# %% ../../nbs/files/answers.ipynb #76c0970c
 def _names_of_places(places: list[Place], given: Sequence[str]) -> list[str]:
     """The occasion of each of several files or sheets."""
     check_order_of_files([place.sheet or Path(place.path).stem for place in places], given)
@@ -179,8 +179,9 @@ def _read_each_place(
     load_once = cache(load)
     selections: list[Selection] = []
     for place, name in zip(places, _names_of_places(places, request.occasions), strict=True):
-        arm = None if selections else request.arm  # the first place alone need hold the arms
-        own = replace(request, occasions=(), arm=arm)
+        own = replace(request, occasions=())
+        if selections:  # the first place alone need say who the people are
+            own = replace(own, arm=None, columns=(), optional_columns=request.columns)
         with reading(place.path):
             answers = open_answers(load_once(Path(place.path), encoding), place.sheet, own)
             selection = select_rows(answers, own, one_of_several=True)
@@ -406,7 +407,7 @@ def read_answers(
     )
     return _read(places_to_read(path, sheet), request, encoding)
 
-# %% ../../nbs/files/answers.ipynb #bd1a5f95
+# %% ../../nbs/files/answers.ipynb #b9aa5e88
 def read_arms(
     path: PathLike,
     *,
@@ -436,7 +437,4 @@ def read_arms(
     >>> gb.read_arms("arms.csv", person="id", arm="arm").to_dict()
     {'007': 'Placebo', '8': 'Placebo'}
     """
-    id_columns = as_list(person)
-    with reading(path):
-        table, spelling = find_columns(load(path, encoding), sheet, [*id_columns, arm])
-        return arms_in(Source.read(table, spelling, id_columns), arm, _as_names(exclude))
+    return read_people(path, as_list(person), arm, (), _as_names(exclude), sheet, encoding)[arm]

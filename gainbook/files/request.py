@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Place', 'places_to_read', 'Request', 'check_request']
 
-# %% ../../nbs/files/request.ipynb #fcb20d81
+# %% ../../nbs/files/request.ipynb #918cd5a9
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ..support.errors import InputError, listing
 from ..support.names import key, label_key
 from ..support.output import PathLike
 
-# %% ../../nbs/files/request.ipynb #4aa20ff4
+# %% ../../nbs/files/request.ipynb #326883fd
 class Place(NamedTuple):
     """A file, or one sheet of a workbook."""
 
@@ -58,6 +58,8 @@ class Request:
     group: str | None = None
     arm: str | None = None
     columns: Sequence[str] = ()
+    optional_columns: Sequence[str] = ()
+    """Those that are kept if the file has them."""
     exclude: Sequence[str] = ()
     ordered: bool = True
 

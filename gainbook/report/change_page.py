@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['change_report']
 
-# %% ../../nbs/report/change_page.ipynb #262e3384
-from collections.abc import Sequence
+# %% ../../nbs/report/change_page.ipynb #873fb0a1
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -32,7 +32,7 @@ from ..support.display import formatted
 from ..support.errors import check_type, listing
 from ..support.findings import Finding
 
-# %% ../../nbs/report/change_page.ipynb #51badf0c
+# %% ../../nbs/report/change_page.ipynb #8ad35143
 _CHECKED_ROWS = 4000
 _STRONG_DEPENDENCE = 0.2  # the excess correlation from which the check itself says that it matters
 _MOST_DIFFERENCES = 60  # in a picture; the table has them all
@@ -69,27 +69,30 @@ def _checks(study: Study) -> tuple[str, list[Check]]:
     return basis, list(map(_headed_by_occasion, checks))
 
 
-def _warnings(checks: Sequence[Check], findings: Sequence[Finding]) -> list[str]:
+def _dependence_warning(check: Check, answers_repeat: bool) -> Iterator[str]:
+    assert check.table is not None
+    is_strong = (check.table["p_adjusted"] <= 0.05) & (check.table["excess"] > _STRONG_DEPENDENCE)
+    if is_strong.any():
+        pairs = listing(map(" with ".join, check.table.index[is_strong]), 5)
+        offset = " People also repeat their answers, which works the other way."
+        yield (
+            "Some items share more than the trait, which makes the verdicts more ready to flag: "
+            f"{pairs}.{offset if answers_repeat else ''}"
+        )
+
+
+def _warnings(checks: Sequence[Check], findings: Sequence[Finding]) -> Iterator[str]:
     """What the checks found that bears on the verdicts, unless a finding says it already."""
-    sentences = []
+    codes = {finding.code for finding in [*checks, *findings]}
     for check in checks:
-        if check.code == "dependence" and check.table is not None:
-            table = check.table
-            strong = table.index[
-                (table["p_adjusted"] <= 0.05) & (table["excess"] > _STRONG_DEPENDENCE)
-            ]
-            if len(strong):
-                sentences.append(
-                    "Some items share more than the trait, which makes the verdicts somewhat too "
-                    f"ready to flag: {listing(map(' with '.join, strong), 5)}."
-                )
+        if check.code == "dependence":
+            yield from _dependence_warning(check, "repeats" in codes)
         is_drift = check.code == "invariance" and check.groups is not None and check.items
-        if is_drift and "drift" not in [finding.code for finding in findings]:
-            sentences.append(
+        if is_drift and "drift" not in codes:
+            yield (
                 f"Some items behaved differently between the occasions: {listing(check.items)}. "
                 "Part of the change in the totals then belongs to them, and not to the trait."
             )
-    return sentences
 
 
 def _attendance(growth: Growth) -> pd.DataFrame:
@@ -184,7 +187,7 @@ def change_report(
         map=picture(partial(plot_change, last), 5.0),
         intervals=picture(partial(plot_intervals, last), 5.0),
         people=people_table(summary),
-        warnings=_warnings(checks, summary.findings),
+        warnings=list(_warnings(checks, summary.findings)),
         background=background,
         basis=basis,
         checks=checks,

@@ -20,7 +20,13 @@ from ..support.multiplicity import holm
 # %% auto #0
 __all__ = ['occasion_label', 'span_name', 'with_control_marked', 'labelled_rows', 'TrialSummary']
 
-# %% ../../nbs/study/conclusions.ipynb #41de8706
+# %% ../../nbs/study/conclusions.ipynb #da987190
+_NO_COMPARISON = (
+    "The arms could not be compared. That needs three people and two clusters in an arm, and "
+    "changes that differ between them."
+)
+
+
 def _as_occasions(words: str, names: Iterable[object]) -> str:
     """Bare numbers could be taken for scores, or for arms."""
     are_numbers = all(math.isfinite(as_number(str(name))) for name in names)
@@ -52,12 +58,15 @@ def labelled_rows(table: pd.DataFrame, control: str | None, has_many: bool) -> p
     return table.set_axis(pd.MultiIndex.from_arrays([spans, arms], names=["change from", "arm"]))
 
 
+def _interval_text(low: str, high: str) -> str:
+    if low == "-inf":
+        return "without limits" if high == "inf" else f"up to {high}"
+    return f"from {low} up" if high == "inf" else f"{low} to {high}"
+
+
 def _interval_texts(low: pd.Series[float], high: pd.Series[float], decimals: int) -> list[str]:
     texts = formatted(pd.DataFrame({"low": low, "high": high}), decimals).to_numpy()
-    sides = {"-inf": "up to {1}", "inf": "from {0} up"}
-    return [
-        sides.get(a, sides.get(b, "{0} to {1}")).format(a, b) if a and b else "" for a, b in texts
-    ]
+    return [_interval_text(a, b) if a and b else "" for a, b in texts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +83,7 @@ class TrialSummary:
     rule: TRule
     better: str | None
     seems_cut: bool
+    allows_for_entry: bool
 
     @property
     def _interval_name(self) -> str:
@@ -138,6 +148,8 @@ class TrialSummary:
             largest = found.iloc[int(found["points"].abs().argmax())]
             return f"The largest such {noun} is {self._figure(largest)}."
         least, most = table["points"].min(), table["points"].max()
+        if round(least, 1) == round(most, 1):
+            return f"The {noun}s are about {least:+.1f} points of {self.highest_total}."
         return f"The {noun}s run from {least:+.1f} to {most:+.1f} points of {self.highest_total}."
 
     def _unconfirmed(self, table: pd.DataFrame, found: pd.DataFrame) -> list[str]:
@@ -154,9 +166,7 @@ class TrialSummary:
     def _on_differences(self) -> list[str]:
         table = self.differences.dropna(subset="points_p")
         if table.empty:
-            return [
-                "The arms could not be compared: they have too few people, or too few clusters."
-            ]
+            return [_NO_COMPARISON]
         control = f"the control arm, {self.control}"
         found = self.detected(table)
         sentences = [
@@ -168,8 +178,11 @@ class TrialSummary:
             subject = "any arm" if len(arms) > 1 else f"arm {arms[0]}"
             sentences = [f"Nothing shows that {subject} {self._sought(True)} {control}."]
             if self.across_arms and self.across_arms.p <= self.rule.alpha:
-                sentences = [
-                    f"The arms changed differently, but no single one stands out from {control}."
+                others = "the arms" if len(arms) > 1 else f"arm {arms[0]}"
+                return [
+                    f"Taken together, {others} changed differently from {control}.",
+                    "No single comparison is clear enough to stand alone.",
+                    self._size(table, found, "difference"),
                 ]
         return [
             *sentences,
@@ -191,9 +204,12 @@ class TrialSummary:
             sentences = ["The mean is not tested, since people seem to be chosen by their score."]
         elif found.empty:
             sentences = [f"Nothing shows that {subject} {self._sought(False)} on average."]
+        if self.allows_for_entry and not self.seems_cut:
+            sentences = [f"{x[:-1]}, beyond regression to the mean." for x in sentences]
+        noun = "remaining change" if self.allows_for_entry else "mean change"
         return [
             *sentences,
-            self._size(table, found, "mean change"),
+            self._size(table, found, noun),
             *self._unconfirmed(table, found),
         ]
 
@@ -259,6 +275,8 @@ class TrialSummary:
         title = "The mean change:"
         if len(self.differences):
             title = "Each arm's own change, which is no evidence of an effect:"
+        if self.allows_for_entry:
+            title = f"After regression to the mean is taken off, {title[0].lower()}{title[1:]}"
         parts: list[Part] = [title, self.in_words(self.changes)]
         if self.changes["points"].isna().any():
             parts.append("A blank row has too few people for a mean.")

@@ -22,12 +22,13 @@ from ..support.findings import Finding
 # %% auto #0
 __all__ = ['MeansFinding', 'rests_on_the_tail', 'suspected_cuts', 'growth_findings', 'survey_findings']
 
-# %% ../../nbs/study/growth_notes.ipynb #3854b05f
+# %% ../../nbs/study/growth_notes.ipynb #b447a6f6
 class MeansFinding(Finding):
     """A finding that bears on the means, and not on the persons' verdicts."""
 
 
 _MUCH_AT_AN_END = 1 / 5  # of an arm; past it, a mean in logits depends on the normal's tail
+_FEW_CLUSTERS = 10
 _OTHER_FORMS = 0.2  # of the answers going to other items; scattered skips stay far below it
 
 
@@ -70,7 +71,9 @@ def _cluster_findings(panel: Panel) -> Iterator[Finding]:
     by_arm = zip(panel.groups.names, panel.groups.members(), strict=True)
     alone = [name for name, members in by_arm if not np.ptp(panel.cluster[members])]
     if alone:
-        fact += f" Arm {listing(alone)} lies in one cluster, so its error cannot be estimated."
+        fact += f" An arm that lies in one cluster gets no interval: {listing(alone)}."
+    elif panel.cluster.max() + 1 < _FEW_CLUSTERS:
+        fact += " That is few, so the intervals are wide, however many people there are."
     yield MeansFinding("clusters", fact)
 
 
@@ -109,18 +112,30 @@ def _scale_findings(panel: Panel) -> Iterator[Finding]:
             "Save the bank with its covariance.",
         )
 
-# %% ../../nbs/study/growth_notes.ipynb #38de1d6f
-def suspected_cuts(panel: Panel, design: TrialDesign) -> dict[int, Entry]:
-    """By arm: the range to which its first totals seem to be cut, if nobody has said."""
-    if design.entry is not None:
-        return {}
+# %% ../../nbs/study/growth_notes.ipynb #8a732b3a
+def _apparent_cuts(panel: Panel, randomized: bool) -> dict[int, Entry]:
     # Arms that were filled by one rule show it together, and arms filled by the score apart.
     if shared := apparent_cut(panel, np.ones(len(panel), bool)):
         return dict.fromkeys(range(len(panel.groups)), shared)
-    if design.randomized or len(panel.groups) == 1:
+    if randomized or len(panel.groups) == 1:
         return {}
     cuts = {arm: apparent_cut(panel, members) for arm, members in enumerate(panel.groups.members())}
     return {arm: cut for arm, cut in cuts.items() if cut}
+
+
+_CUT_SLACK = 2  # points: a sample's scores may well begin that far inside the true cut
+
+
+def suspected_cuts(panel: Panel, design: TrialDesign) -> dict[int, Entry]:
+    """By arm: the range to which its first totals seem to be cut, beyond what was stated."""
+    if design.entry is False:
+        return {}
+    cuts = _apparent_cuts(panel, design.randomized)
+    stated = design.entry_range()
+    if stated is None:
+        return cuts
+    low, high = stated.low + _CUT_SLACK, stated.high - _CUT_SLACK
+    return {arm: cut for arm, cut in cuts.items() if cut.low > low or cut.high < high}
 
 
 def _entry_findings(

@@ -31,7 +31,7 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['MAX_OCCASIONS', 'Growth']
 
-# %% ../../nbs/study/growth_result.ipynb #0c2b0456
+# %% ../../nbs/study/growth_result.ipynb #1f002f2f
 MAX_OCCASIONS = 60
 _COLUMNS = ["n", "eta", "low", "high", "p", "points", "points_low", "points_high", "points_p"]
 
@@ -275,6 +275,7 @@ class Growth(Shown):
             rule=self.rule,
             better=self.design.better,
             seems_cut=bool(self.cuts),
+            allows_for_entry=self.design.entry_range() is not None,
         )
 
     @cached_property

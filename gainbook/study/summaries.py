@@ -34,7 +34,7 @@ __all__ = ['means_findings', 'occasion_names', 'StudySummary']
 if TYPE_CHECKING:
     from gainbook.study.results import Assessment
 
-# %% ../../nbs/study/summaries.ipynb #938f51ec
+# %% ../../nbs/study/summaries.ipynb #7b796cbf
 _FEWEST_FOR_A_MEAN = 10  # in the largest arm, before a summary shows the means
 _MOST_LISTED = 9  # people in a summary; a larger group is summed up by its counts
 
@@ -189,8 +189,12 @@ class StudySummary:
         kinds = np.concatenate([x.kinds[x.is_assessed] for x in self.comparisons])
         uninformative = int(np.sum(kinds == Verdict.NO_INFORMATION))
         sentences = [question.caveats(len(kinds) - uninformative)]
-        if question.adjust and self.has_many:
+        if self.has_many and question.adjust:
             sentences.append("The adjustment is for each comparison alone.")
+        elif self.has_many:
+            sentences[0] = sentences[0].replace(
+                " on average.", " verdicts on average, over all comparisons."
+            )
         if uninformative and question.paired:
             sentences.append(
                 "'No information' means that each item answered twice was at its lowest both "

@@ -84,7 +84,7 @@ class TrialDesign:
 def _is_total(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and not math.isnan(value)
 
-# %% ../../nbs/study/trial_design.ipynb #aa46c9bc
+# %% ../../nbs/study/trial_design.ipynb #12b9b834
 def curves_and_forms(
     responses: Responses, bank: ItemBank, whole: ItemBank
 ) -> tuple[BankCurves, Bools]:
@@ -126,13 +126,19 @@ _SAME_MEASURE = 0.99  # a correlation that no separate measurement reaches
 _FEWEST_TO_COMPARE = 5  # different totals; with fewer, another column may match them by chance
 
 
-def _check_no_covariate_is_the_baseline(panel: Panel, names: list[str]) -> None:
-    complete = panel.form[:, 0] == panel.commonest_form(0)
-    scores = pd.Series(panel.score[complete, 0])
-    if scores.nunique() < _FEWEST_TO_COMPARE:
-        return
-    for name, values in zip(names, panel.covariates[complete].T, strict=True):
-        if np.ptp(values) and abs(scores.corr(pd.Series(values))) > _SAME_MEASURE:
+def _check_no_covariate_is_a_total(panel: Panel, names: list[str]) -> None:
+    for occasion in range(panel.occasion_count):
+        complete = panel.form[:, occasion] == panel.commonest_form(occasion)
+        scores = pd.Series(panel.score[complete, occasion])
+        if scores.nunique() < _FEWEST_TO_COMPARE:
+            continue
+        for name, values in zip(names, panel.covariates[complete].T, strict=True):
+            if not (np.ptp(values) and abs(scores.corr(pd.Series(values))) > _SAME_MEASURE):
+                continue
+            if occasion:
+                raise InputError(
+                    f"The covariate {name} is a later total: the outcome itself. Leave it out."
+                )
             raise InputError(
                 f"The covariate {name} is the first total, which the model holds already. Leave "
                 "it out. If the arms were randomized, `randomized=True` adjusts for it."
@@ -149,7 +155,7 @@ def _check_everyone_was_admitted(panel: Panel, people: pd.Index, entry: Entry) -
             f"Entry took a total of {entry}, but {counted(int(outside.sum()), 'person', 'people')} "
             f"began outside that, such as {person_name(people[place])} with {first[place]}. The "
             "cut is on the first occasion's total, counted from 0. Correct `entry=`, or leave "
-            "these people out with `exclude=`."
+            "these people out."
         )
 
 
@@ -186,7 +192,7 @@ def cohort_of(study: Study, design: TrialDesign) -> Cohort:
         curves, forms, form[kept], score[kept], arms, covariates.to_numpy(float), weight, cluster
     )
     if len(covariates.columns):
-        _check_no_covariate_is_the_baseline(panel, list(covariates.columns))
+        _check_no_covariate_is_a_total(panel, list(covariates.columns))
     if entry := design.entry_range():
         _check_everyone_was_admitted(panel, people, entry)
 
