@@ -99,7 +99,7 @@ def test_one_person_needs_no_bank_for_right_or_wrong_items():
     ann = result.persons.loc["ann"]
     assert (ann.p, ann.points, ann.verdict) == (pytest.approx(2 / 2**7), 7, "improved")
     low = stats.binomtest(7, 7).proportion_ci().low
-    assert ann.points_low == pytest.approx(7 * (2 * low - 1))
+    assert 0 < ann.points_low <= 7 * (2 * low - 1) + 1e-8
     assert "earlier calibration" not in gb.change_report(result).html
     unmoved = gb.assess_change(before, before, paired=True).persons
     assert unmoved.verdict.tolist() == ["no information"]
@@ -145,18 +145,45 @@ def test_a_margin_in_points_is_converted_on_the_items_answered():
     np.testing.assert_allclose([row.margin_low, row.margin_high], expected, atol=1e-7)
 
 
+@pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
 @pytest.mark.parametrize("method", METHODS)
-def test_points_are_the_expected_gain_at_the_total(method):
-    r1, r2 = np.indices((28, 28)).reshape(2, -1)[:, 1:-1]
-    found = gb.change_test(r1, r2, BANK, method=method, rng=1, points=True)
-    assert np.isfinite(found[POINTS]).all(axis=None) and (found.points == r2 - r1).all()
-    assert ((found.p <= 0.05) == ((found.points_low > 0) | (found.points_high < 0))).all()
+def test_points_are_finite_and_agree_with_the_logits(method, alternative):
+    r1, r2 = np.indices((28, 28)).reshape(2, -1)
+    options = {"method": method, "alternative": alternative, "rng": 1}
+    found = gb.change_test(r1, r2, BANK, points=True, **options)
+    assert (abs(found[POINTS]) <= 27).all(axis=None) and (found.points == r2 - r1).all()
+    assert ((found.low > 0) == (found.points_low > 0)).all()
+    assert ((found.high < 0) == (found.points_high < 0)).all()
     logs = np.log(gb.score_distribution(BANK, 0))
-    for i in range(0, len(r1), 37):
+    for i in range(1, len(r1), 37):  # never narrower than at a fixed total
         total = r1[i] + r2[i]
         post = np.arange(max(0, total - 27), min(27, total) + 1)
         chances = softmax(logs[post] + logs[total - post] + np.clip(found.low[i], -99, 99) * post)
-        assert found.points_low[i] == pytest.approx(chances @ (2 * post - total), abs=1e-8)
+        assert found.points_low[i] <= chances @ (2 * post - total) + 1e-8
+
+
+@pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
+@pytest.mark.parametrize("skipped", [0, 1, 5])
+def test_points_cover_the_change_in_true_score_from_floor_to_ceiling(skipped, alternative):
+    post = BANK[BANK.items[skipped:]]
+    r1, r2 = np.indices((28, post.max_score + 1)).reshape(2, -1)
+    found = gb.change_test(r1, r2, BANK, post, alternative=alternative, points=True)
+    low, high = found.points_low.to_numpy(), found.points_high.to_numpy()
+    before, after = (gb.score_distribution(form, np.linspace(-6, 6, 25)) for form in (BANK, post))
+    for chances in (before, after):
+        true = chances @ np.arange(chances.shape[1])
+        change = (true - true[:, None])[..., None]
+        covers = (low <= change) & (change <= high)
+        assert (before[:, None, r1] * after[:, r2] * covers).sum(axis=2).min() >= 0.95
+
+
+def test_paired_points_allow_for_the_error_of_the_item_sums():
+    before, after = pd.DataFrame([[2] * 8 + [np.nan]], columns=BANK.items), [[0] * 8 + [3]]
+    after = pd.DataFrame(after, columns=BANK.items)
+    row = gb.assess_change(before, after, BANK, paired=True).persons.iloc[0]
+    plain = gb.change_test(16, 0, BANK[BANK.items[:8]], points=True).iloc[0]
+    assert row.points == -16 and row.points_low == pytest.approx(plain.points_low)
+    assert row.points_low < -19
 
 
 def test_a_missed_occasion_has_no_points_and_a_few_people_are_printed():

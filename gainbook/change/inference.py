@@ -6,7 +6,7 @@
 __all__ = ['METHODS', 'ALTERNATIVES', 'POINT_COLUMNS', 'Rule', 'p_values', 'estimate_and_limits', 'clamp_limits', 'infer_batch',
            'distinct_cases', 'all_p', 'infer', 'change_test']
 
-# %% ../../nbs/appendix/inference.ipynb #6c598503
+# %% ../../nbs/appendix/inference.ipynb #b166d4ac
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Self
@@ -26,7 +26,7 @@ from gainbook.change.conditional import (
     with_series_index,
 )
 from .estimate import ESTIMATE, TIE, solve
-from .points import change_in_points, in_points
+from .points import change_in_points, in_points, true_change_limits
 from .randomized import unbiased_limits, unbiased_p
 from .reference import RetestReference, reference_p
 from .shared_limits import shared_limits
@@ -180,7 +180,7 @@ def infer_batch(
     low, high = clamp_limits(low, high, p, upward, rule)
     return eta, low, high, p
 
-# %% ../../nbs/appendix/inference.ipynb #9ebfabd1
+# %% ../../nbs/appendix/inference.ipynb #c6c89076
 _MANY_PAIRS_A_TOTAL = 8  # with more than this, running sums save more than they cost
 _CROWDED_TOTAL = 40  # the same for the shared limits and the other shared p-values, in cases
 _LONG_FORM = 100  # the maximum score from which they do
@@ -257,8 +257,14 @@ def _infer_shared(pairs: ScorePairs, rule: Rule, u: Floats | None) -> Floats:
     return np.array([eta, low, high, p, *points])
 
 
-def infer(pairs: ScorePairs, rule: Rule, u: Floats | None, points: bool = False) -> pd.DataFrame:
-    """The table of results, one row a pair."""
+def infer(
+    pairs: ScorePairs,
+    rule: Rule,
+    u: Floats | None,
+    points: bool = False,
+    totals: ScorePairs | None = None,
+) -> pd.DataFrame:
+    """The table of results, one row a pair. The paired test's points need the plain `totals`."""
     columns = _WITH_POINTS if points else _COLUMNS
     cases, case_of_pair = distinct_cases(pairs, u)
     by_case = np.empty((len(columns), len(cases)))
@@ -274,6 +280,18 @@ def infer(pairs: ScorePairs, rule: Rule, u: Floats | None, points: bool = False)
         if points:
             by_case[len(_COLUMNS) :, own] = change_in_points(splits, low, high)
     by_pair = by_case.take(case_of_pair, axis=1)
+    if points:
+        in_logits = by_pair[1:3]
+        if rule.null:  # then no p-value settles the side of a Blaker limit that symmetry puts at 0
+            in_logits = in_logits.round(9)
+        at_fixed_total = by_pair[len(_COLUMNS) :]
+        by_pair[-2:] = true_change_limits(
+            pairs if totals is None else totals,
+            at_fixed_total,
+            in_logits,
+            rule.alternative,
+            rule.alpha,
+        )
     table = pd.DataFrame(by_pair.T, columns=columns.copy(), copy=False)
     if u is not None:
         table.insert(len(_COLUMNS), "u", u)
@@ -322,8 +340,9 @@ def change_test(
         How untreated people change. It adds `p_reference`, which tests against them, with
         Clopper-Pearson tails under every method.
     points : bool
-        Add `points`, `points_low` and `points_high`: the change and its interval on the
-        scale of the scores, given their sum. They are finite at the floor and the ceiling.
+        Add `points`, `points_low` and `points_high`: the change on the scale of the scores,
+        and an interval for the change in true score. It is finite at the floor and the ceiling,
+        and excludes 0 exactly when the interval in logits does.
 
     Returns
     -------

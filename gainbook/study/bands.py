@@ -5,22 +5,20 @@
 # %% auto #0
 __all__ = ['visit_levels', 'change_since_first']
 
-# %% ../../nbs/study/bands.ipynb #eac68873
+# %% ../../nbs/study/bands.ipynb #f2288215
 import numpy as np
 import pandas as pd
 
-from ..change.conditional import Scores, Splits
-from ..change.estimate import ESTIMATE, solve
+from ..change.conditional import Scores
 from ..change.inference import Rule, infer
-from ..change.tails import tail_limits
+from ..change.points import level_limits
 from ..model.bank import log_probabilities, used_range
 from ..model.persons import level_estimates
 from .occasions import Study
 from .timeline import Timeline
-from ..support.arrays import Floats, Ints, batches, distinct
+from ..support.arrays import Floats, batches, distinct
 
-# %% ../../nbs/study/bands.ipynb #ca66f36c
-_BUDGET = 2**15  # weights in a batch, which then stays in the cache
+# %% ../../nbs/study/bands.ipynb #f61d0bd0
 _DECIMALS = 6  # the estimate is found to more, so a complete form gives back its whole score
 
 
@@ -34,18 +32,6 @@ def _expected_points(betas: Floats, theta: Floats) -> Floats:
     return points
 
 
-def _level_limits(log_gamma: Floats, forms: Ints, scores: Ints, alpha: float) -> Floats:
-    """The estimate, the lower limit and the upper, by case."""
-    cases = Scores.on(scores, forms, log_gamma)
-    limits = np.empty((3, len(scores)))
-    for rows in batches(scores.argsort(), log_gamma.shape[1], _BUDGET):
-        # From the lowest score to the highest, with a spare column at each end.
-        d = np.arange(-scores[rows].max() - 1, cases.top - scores[rows].min() + 2)
-        splits = Splits(d.astype(float), cases.shifted(rows, d))
-        limits[:, rows] = solve(splits, ESTIMATE, *tail_limits("two-sided", alpha).values())
-    return limits
-
-
 def visit_levels(study: Study, alpha: float) -> pd.DataFrame:
     """Each row's level in logits, and in points with its limits; nan if it has no answers."""
     responses = study.responses
@@ -54,7 +40,7 @@ def visit_levels(study: Study, alpha: float) -> pd.DataFrame:
     forms = responses.form[examples]
     scores = responses.raw_scores[examples]
     theta, se = level_estimates(betas, responses.forms[forms], scores, "wle")
-    limits = _level_limits(study.log_gamma, forms, scores, alpha)
+    limits = level_limits(Scores.on(scores, forms, study.log_gamma), alpha / 2)
     table = pd.DataFrame({"theta": theta, "se": se})
     for name, levels in zip(["points", "points_low", "points_high"], limits, strict=True):
         points = _expected_points(betas, levels).round(_DECIMALS)

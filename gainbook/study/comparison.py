@@ -135,7 +135,7 @@ def _pair_people(responses: Responses, earlier: int, later: int) -> _Pairing:
     rows = pre_rows[paired], partners[paired]
     return _Pairing(ids(rows[0]), rows, (ids(pre_rows[~paired]), ids(only_post)))
 
-# %% ../../nbs/study/comparison.ipynb #50277305
+# %% ../../nbs/study/comparison.ipynb #db777c1f
 def _draws(people: pd.Index, options: Options, rule: Rule) -> Floats | None:
     u = values_for(people, options.u) if isinstance(options.u, pd.Series) else options.u
     return rule.draws(len(people), u, options.rng)
@@ -225,7 +225,7 @@ def compare_occasions(
     evidence = gather_evidence(study, pairing.rows, pairs, options.question())
     question, on_reference = _question_and_reference(options, evidence.pairs, arms, is_assessed)
     u = _draws(pairing.people, options, question.rule)
-    result = verdicts(evidence.pairs, question, u, evidence.margins)
+    result = verdicts(evidence.pairs, question, u, evidence.margins, evidence.totals)
     further, on_further = _further_columns(study, pairing, evidence, question, options)
 
     withheld = study.ruled_out[pre_rows] | study.ruled_out[post_rows]

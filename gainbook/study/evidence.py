@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Evidence', 'repeated_answers', 'gather_evidence']
 
-# %% ../../nbs/study/evidence.ipynb #5a9ed416
+# %% ../../nbs/study/evidence.ipynb #f3fa0dfc
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ from gainbook.change.paired import (
     fit_widening,
     has_spacing,
     paired_scores,
+    totals_on_shared_items,
     widened,
 )
 from ..change.planning import at_extreme, significant_directions
@@ -27,7 +28,7 @@ from ..support.arrays import Bools, Ints, distinct
 from ..support.errors import InputError
 from ..support.findings import Finding
 
-# %% ../../nbs/study/evidence.ipynb #13de8fee
+# %% ../../nbs/study/evidence.ipynb #b46288ad
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """What the people of one comparison are tested on."""
@@ -36,6 +37,8 @@ class Evidence:
     margins: ChangeMargins | None = None
     answers: RepeatedAnswers | None = None
     """For the paired test, the answers that `pairs` were made from."""
+    totals: ScorePairs | None = None
+    """For the paired test, the totals on the items that were answered twice."""
     findings: tuple[Finding, ...] = ()
 
     def has_room(self, question: Question, upward: bool) -> Bools:
@@ -70,11 +73,12 @@ def _paired_evidence(study: Study, rows: tuple[Ints, Ints]) -> Evidence:
             "The paired test needs the same items twice, and nobody answered any item on both "
             "occasions. Leave out `paired=True`."
         )
+    totals = totals_on_shared_items(answers)  # with the bank's own spacing
     widening = fit_widening(answers)
     finding = paired_finding(has_spacing(answers.betas), widening)
     if widening is not None:
         answers = widened(answers, widening)
-    return Evidence(paired_scores(answers), answers=answers, findings=(finding,))
+    return Evidence(paired_scores(answers), answers=answers, totals=totals, findings=(finding,))
 
 
 def _margins_from_points(study: Study, pre: Scores, points: float) -> ChangeMargins:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Verdict', 'Question', 'Verdicts', 'verdicts']
 
-# %% ../../nbs/study/verdicts.ipynb #0f4a05ee
+# %% ../../nbs/study/verdicts.ipynb #d08ebd05
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, check_choice
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/study/verdicts.ipynb #03b76f64
+# %% ../../nbs/study/verdicts.ipynb #0a592bfe
 class Verdict(IntEnum):
     """The kinds of verdict, in the order in which they are listed."""
 
@@ -150,11 +150,18 @@ class Verdicts(NamedTuple):
 
 
 def verdicts(
-    pairs: ScorePairs, question: Question, u: Floats | None, margins: ChangeMargins | None = None
+    pairs: ScorePairs,
+    question: Question,
+    u: Floats | None,
+    margins: ChangeMargins | None = None,
+    totals: ScorePairs | None = None,
 ) -> Verdicts:
-    """Test each pair of scores, and name the result. A question with a margin needs `margins`."""
+    """Test each pair of scores, and name the result.
+
+    A question with a margin needs `margins`, and a paired one the plain `totals`.
+    """
     rule = question.rule
-    table = infer(pairs, rule, u, points=True)
+    table = infer(pairs, rule, u, points=True, totals=totals)
     has_information = table["eta"].notna().to_numpy()
     deciding_p = table["p"].to_numpy()
     # This is read only where p <= alpha. There the interval lies wholly on one side of 0.
