@@ -97,6 +97,7 @@ website:
           - design/normalization.ipynb
           - design/populations.ipynb
           - design/information.ipynb
+          - design/efficiency.ipynb
           - design/diagnostics.ipynb
           - design/known.ipynb
           - design/guesses.ipynb
@@ -191,6 +192,16 @@ website:
               - appendix/paired.ipynb
               - appendix/repetition.ipynb
               - appendix/conversion.ipynb
+              - appendix/booklets.ipynb
+              - appendix/nuisance.ipynb
+              - appendix/populations.ipynb
+              - appendix/information.ipynb
+              - appendix/diagnostics.ipynb
+              - appendix/known.ipynb
+              - appendix/guesses.ipynb
+              - appendix/routed_designs.ipynb
+              - appendix/blueprint.ipynb
+              - appendix/search.ipynb
           - section: Large tables
             contents:
               - change/series.ipynb

@@ -21,8 +21,8 @@ from gainbook import SignificanceTable
 from gainbook.support.printed import Reproduction
 
 PAPERS = Path(__file__).parents[1] / "nbs" / "papers"
-LINK = re.compile(r"\(([\w./]+\.ipynb)#((?:table|figure)-\d)\)")
-Place = tuple[Path, str]  # a notebook, and the anchor of a heading in it, such as "table-1"
+LINK = re.compile(r"\(([\w./]+\.ipynb)#((?:table|figure)-\d)[\w-]*\)")
+Place = tuple[Path, str]  # a notebook, and how the anchor of a heading in it starts: "table-1"
 
 
 class Output(NamedTuple):
@@ -84,7 +84,7 @@ def run_notebook(notebook: Path) -> Iterator[tuple[str, Output]]:
         results = shell.run(cell.source)
         if shell.exc:
             sys.exit(f"{notebook.name}, {heading}: {shell.exc!r} in\n{cell.source}")
-        anchor = heading.lower().replace(" ", "-")
+        anchor = heading.partition(":")[0].lower().replace(" ", "-")
         for result in results:
             for output in as_files(result):
                 yield anchor, output

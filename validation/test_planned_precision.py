@@ -5,10 +5,34 @@ import pandas as pd
 import pretests
 import pytest
 from samples import rasch
+from scipy.stats import chi2
 
 import gainbook as gb
 
 STUDIES = 200
+
+
+def test_short_booklets_have_the_predicted_covariance_under_both_methods():
+    """Eggen and Verhelst's II;3;18 on their spread bank, where CML and MML differ most."""
+    studies = 400
+    difficulties = np.delete(np.arange(-9, 10), 9) / 4
+    bank = rasch(difficulties)
+    design = gb.Design.item_interlaced(bank.items, 3).with_persons(500)
+    given = design.forms(bank.items).repeat(500, axis=0)
+    rng = np.random.default_rng(1)
+    errors = {"cml": [], "mml": []}
+    for _ in range(studies):
+        answers = gb.simulate(bank, rng.normal(size=len(given)), rng=rng).where(given)
+        for method, found in errors.items():
+            found.append(gb.calibrate(answers, method=method).bank.thresholds[1] - difficulties)
+    for method, found in errors.items():
+        sizes, directions = np.linalg.eigh(gb.information(design, bank, method=method).matrix)
+        white = np.array(found) @ directions[:, 1:] * np.sqrt(sizes[1:])
+        covariance = white.T @ white / studies
+        statistic = studies * (covariance.trace() - np.linalg.slogdet(covariance).logabsdet - 17)
+        print(f"{method}: mean square {covariance.trace() / 17:.3f}, chi-squared {statistic:.0f}")
+        assert covariance.trace() / 17 == pytest.approx(1, abs=3 * np.sqrt(2 / (17 * studies)))
+        assert chi2.sf(statistic, 17 * 18 / 2) > 0.01
 
 
 def test_a_pretest_has_the_predicted_errors():

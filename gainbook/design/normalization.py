@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['standardized_det']
 
-# %% ../../nbs/design/normalization.ipynb #5309ecb8
+# %% ../../nbs/design/normalization.ipynb #db22b691
 import numpy as np
 
 from ..support.arrays import Floats
