@@ -64,12 +64,22 @@ def chart_faults(page):
 @pytest.mark.parametrize(
     ("totals", "options", "expected"),
     [
-        (RELAPSE, {}, "has relapsed, and has been worse since 3 March 2025."),
+        (
+            RELAPSE,
+            {},
+            "has relapsed, and has been worse since 3 March 2025, against 6 points just before.",
+        ),
         (RELAPSE[:8], {}, "has been better since 3 February 2025."),
         (RELAPSE[4:], {}, "has been worse since 3 February 2025."),
-        (RELAPSE, {"better": None}, "has scored higher since 3 March 2025."),
-        (RELAPSE, {"better": "higher"}, "has been better since 3 March 2025."),
-        (RELAPSE, {"horizon": 7}, "had been better since 3 February 2025 (as of the last test)."),
+        (RELAPSE, {"better": None}, "higher since 3 March 2025, against 6 points just before."),
+        (RELAPSE, {"better": "higher"}, "better since 3 March 2025, against 6 points just before."),
+        (RELAPSE, {"horizon": 7}, "since 17 February 2025, which gave 7 points, and is now at 20."),
+        (
+            [3, 24, 24, 24, 12, 11, 12, 11],
+            {},
+            "24 points just before, but is still worse than at first.",
+        ),
+        ([24, 26, 27], {}, "over 3 visits, and is at or near the worst score."),
         ([3, 2, 26, 25, 26, 15, 14, 15], {}, "but is still worse than at first."),
         ([12, None, 11, 13], {}, "has shown no detectable change over 3 visits."),
         ([12, 11], {"reference": gb.RetestReference(0, 0.5)}, "fluctuation over 2 visits."),
@@ -81,6 +91,17 @@ def chart_faults(page):
 def test_a_sheet_opens_with_its_conclusion(totals, options, expected):
     course = gb.monitor(weekly(totals), BANK, **{"better": "lower"} | options)
     assert conclusion(gb.course_report(course)).endswith(expected)
+
+
+def test_a_sheet_says_what_each_verdict_is_measured_from(visit):
+    course = gb.monitor([24, 22, 3, 5, 4, 4, 12, 22], BANK, better="lower")
+    page = visit(gb.course_report(course))
+    table = page.locator("table")
+    assert column(table, "against") == ["", "24", *["23"] * 5, "4"]
+    assert column(table, "from first")[-1] == "−2"
+    assert column(table, "alarm, since")[-2:] == ["seen later", "6"]
+    # The visit that was still called improved bears no such sign in the worse spell.
+    assert page.locator(".plot .better .sign").count() == 1
 
 
 def test_numbered_visits_are_called_by_their_name():
@@ -153,6 +174,7 @@ def test_a_caseload_has_a_list_and_a_page_for_each_that_names_nobody_else(visit)
     course = clinic(horizon=10)
     page = visit(gb.course_report(course))
     assert page.inner_text("#conclusion") == "1 of 6 people is flagged for attention."
+    assert column(page.locator("#people"), "verdict")[0].endswith("past horizon")
     assert page_faults(page) == []
     cover, *sheets = printed(page)
     assert all(name in cover for name in TOTALS)

@@ -9,11 +9,14 @@ import pretests
 import pytest
 from browsing import DESKTOP, column, long_names, page_faults, printed, sort_by_keyboard
 from click.testing import CliRunner
+from matplotlib.figure import Figure
 from samples import rasch
 
 import gainbook as gb
 from gainbook.cli.app import main
+from gainbook.design.advice import comparison_advice
 from gainbook.design.guesses import possible_betas
+from gainbook.report.designs import draw_costs
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -34,6 +37,33 @@ def conclusion_of(**options):
     info = gb.information(RINGS["ring3"], BANK)
     html = gb.design_report(info, **options).html
     return html.partition('id="conclusion">')[2].partition("</p>")[0]
+
+
+def test_a_default_target_is_called_so():
+    assert "default target of 0.2" in run("evaluate bank.csv ring5.csv")
+    assert "default target of 0.2" in run("compare bank.csv ring5.csv ring8.csv")
+    assert "default" not in run("compare bank.csv ring5.csv ring8.csv --target-se 0.1")
+
+
+@pytest.mark.parametrize("cost", ["response", "person", {"person": 10, "response": 1}])
+def test_a_comparison_shows_the_cost_that_it_ranks_by(cost):
+    comparison = gb.compare_designs(RINGS, BANK, cost=cost)
+    costs = [f"{x:,.0f} " for x in sorted(comparison.cost_needed)]
+    ax = Figure().subplots()
+    draw_costs(comparison, ax)
+    assert all(x.get_text().startswith(y) for x, y in zip(ax.texts, costs, strict=True))
+    advice = comparison_advice(comparison)
+    assert f": {costs[0]}" in advice.conclusion and f"more: {costs[1]}" in advice.details[0]
+
+
+@pytest.mark.parametrize("command", ["evaluate", "compare"])
+def test_items_that_the_bank_lacks_get_advice_that_can_be_followed(command):
+    BANK[BANK.items[1:]].to_csv("fewer.csv")
+    RINGS["ring5"].to_csv("ring5.csv")
+    arguments = f"{command} fewer.csv ring5.csv"
+    message = CliRunner().invoke(main, ["design", *arguments.split()]).stderr
+    assert "--only-bank-items" in message and "--by-position" not in message
+    assert "people" in run(f"{arguments} --only-bank-items")
 
 
 def test_the_target_opens_the_page_and_the_summary(visit):
@@ -61,7 +91,7 @@ def test_a_comparison_names_the_winner_and_gives_every_sample_size(visit):
     page = visit(Path("a.html"), DESKTOP)
     conclusion = page.inner_text("#conclusion")
     assert conclusion.startswith("ring8.csv is the cheapest") and summary.startswith(conclusion)
-    assert f"{needed[8]:,} people and {8 * needed[8]:,} responses" in conclusion
+    assert f"{8 * needed[8]:,} responses, from {needed[8]:,} people" in conclusion
     assert page.inner_text("h2") == "ring8.csv in detail"
 
     table = page.locator("#comparison")

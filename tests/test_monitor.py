@@ -230,6 +230,45 @@ def test_a_blank_visit_keeps_its_row_and_uses_no_horizon():
     assert np.array_equal(visits["change"], [np.nan, 0, np.nan, -1, -17, -16, np.nan], True)
 
 
+def test_a_verdict_names_the_level_that_it_is_measured_from():
+    visits = gb.monitor([20, None, 22, 6, 5, 7, 6, 22, 21], BANK, better="lower").visits
+    expected = [np.nan, np.nan, 20, 21, 21, 21, 21, 6, 6]
+    assert np.allclose(visits["against"], expected, equal_nan=True)
+
+
+def test_nobody_who_is_badly_off_hides_behind_a_verdict():
+    totals = {
+        "recovered": [12, 12, 26, 27, 26, 11, 10, 11],
+        "steady": [12, 11, 13],
+        "nearly back": [3, 24, 24, 24, 6, 5, 6, 6],
+        "half back": [3, 24, 24, 24, 12, 11, 12, 11],
+        "ceiling": [26, 25, 27],
+        "untested": [8] * 8 + [20],
+    }
+    visits = pd.concat({name: pd.Series(own) for name, own in totals.items()})
+    for scores, better in [(visits, "lower"), (27 - visits, "higher")]:
+        persons = gb.monitor(scores, BANK, better=better, horizon=8).persons
+        assert list(persons["attention"].items()) == [
+            ("ceiling", "near the worst score"),
+            ("half back", "worse than at first"),
+            ("untested", "past horizon"),
+            ("nearly back", ""),
+            ("steady", ""),
+            ("recovered", ""),
+        ]
+        assert persons.loc["untested", "verdict"] == "past horizon"
+
+
+def test_advice_on_an_impossible_score_can_be_followed():
+    with pytest.raises(gb.InputError, match="subtract the number of items") as refusal:
+        gb.monitor([18, 28], BANK)
+    assert "=" not in str(refusal.value)
+    answers = pd.DataFrame([[1] * 9, [4] * 9], columns=BANK.items)
+    with pytest.raises(gb.InputError, match=r"gb\.score\(lowest=\)"):
+        gb.monitor(answers, BANK)
+    assert gb.monitor(gb.score(answers, lowest=1), BANK).visits["score"].tolist() == [0, 27]
+
+
 def test_the_list_starts_with_who_needs_attention():
     totals = {
         "better": [21, 20, 5, 4],

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/cli/app.ipynb #20efe207
+# %% ../../nbs/cli/app.ipynb #e7611c09
 import io
 import sys
 from contextlib import suppress
@@ -24,7 +24,7 @@ from .monitor_command import monitor_command
 from .table_command import table
 from ..support.errors import InputError
 
-# %% ../../nbs/cli/app.ipynb #e46f8a82
+# %% ../../nbs/cli/app.ipynb #fcfd07d3
 _REFUSED = 2  # the exit status, which click also gives for a wrong option
 
 
@@ -63,7 +63,11 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(f"Error: {in_flags(str(error))}", err=True)
+            message = str(error)
+            command = self.commands[ctx.invoked_subcommand or ""]
+            if not any(option.name == "by_position" for option in command.params):
+                message = message.replace("`bank.renamed`", "the same names in every file")
+            click.echo(f"Error: {in_flags(message)}", err=True)
             ctx.exit(_REFUSED)
 
 

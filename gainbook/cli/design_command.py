@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['design', 'evaluate', 'compare']
 
-# %% ../../nbs/cli/design_command.ipynb #bbce1fe1
+# %% ../../nbs/cli/design_command.ipynb #91248cec
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -38,10 +38,10 @@ from ..report.designs import design_views
 from ..report.figures import picture_file
 from ..study.routed_designs import routed_information
 from ..support.display import Parts, as_text
-from ..support.errors import located
+from ..support.errors import InputError, listing, located
 from ..support.names import respelled
 
-# %% ../../nbs/cli/design_command.ipynb #c16f2a95
+# %% ../../nbs/cli/design_command.ipynb #31539aac
 def _cost(ctx: click.Context, option: click.Parameter, text: str) -> object:
     return parse_numbers(text) if "=" in text else text
 
@@ -58,7 +58,16 @@ def _read_layout(path: Path, options: DesignOptions, only_bank_items: bool) -> D
     booklets = {name: [in_bank[item] for item in items] for name, items in written.booklets.items()}
     persons = written.persons if options.persons is None else options.persons
     layout = Design(booklets, persons, written.groups)
-    return layout.restricted(options.item_names) if only_bank_items else layout
+    if only_bank_items:
+        return layout.restricted(options.item_names)
+    named = set(options.item_names)
+    if unknown := [item for item in layout.items if item not in named]:
+        raise InputError(
+            f"{path}: The bank has no item {listing(unknown, last='or')}. It holds "
+            f"{listing(options.item_names)}. Add --only-bank-items to leave out those that it "
+            "lacks. If they are its items under other names, use the same names in both files."
+        )
+    return layout
 
 
 def _information_in(path: Path, options: DesignOptions, only_bank_items: bool) -> Information:

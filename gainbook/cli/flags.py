@@ -13,8 +13,10 @@ from typing import TypeVar
 
 from ..support.findings import Finding
 
-# %% ../../nbs/cli/flags.ipynb #1e13c50f
-KEYWORD = re.compile(r"`(\w+)=([^`]*)`|`bank\.renamed`|`answers\.by_position\(\)`")
+# %% ../../nbs/cli/flags.ipynb #e92945d3
+KEYWORD = re.compile(
+    r"`(\w+)=([^`]*)`|`bank\.renamed`|`answers\.by_position\(\)`|`gb\.score\(\w+=\)`"
+)
 _SPELLED_OTHERWISE = {
     "`trust=['lowest']`": "--lowest 0",
     "`trust=['highest']`": "--highest",
@@ -29,6 +31,8 @@ _SPELLED_OTHERWISE = {
     "`groups=`": "--group",
     "`occasions=`": "--pre and --post, or --occasions",
     "`bank.renamed`": "--by-position",
+    "`gb.score(lowest=)`": "--lowest",
+    "`gb.score(missing=)`": "--missing",
 }
 
 

@@ -21,7 +21,7 @@ from ..support.errors import counted, listing
 __all__ = ['Advice', 'PrecisionTarget', 'has_people', 'plan_advice', 'comparison_advice', 'count_text', 'comparison_cells',
            'comparison_legend']
 
-# %% ../../nbs/design/advice.ipynb #a5fc7ad0
+# %% ../../nbs/design/advice.ipynb #2aff926f
 @dataclass(frozen=True)
 class Advice:
     """What a plan or a comparison comes to."""
@@ -58,6 +58,12 @@ class PrecisionTarget:
         return USUAL_TARGET_SE if self.target_se is None else self.target_se
 
     @property
+    def goal(self) -> str:
+        """The target in words, which do not pass off the default as the reader's own choice."""
+        default = "the default target of " if self.se == USUAL_TARGET_SE else ""
+        return f"bring every standard error down to {default}{self.se:g} logits"
+
+    @property
     def proviso(self) -> str:
         """A sentence on rough guesses."""
         return (
@@ -78,13 +84,13 @@ def has_people(design: Design) -> bool:
     """Whether the numbers of people are real ones, and not the default of one a booklet."""
     return bool(design.sizes.max() > 1)
 
-# %% ../../nbs/design/advice.ipynb #d1d63a32
+# %% ../../nbs/design/advice.ipynb #fe7a02c9
 _LOPSIDED = 4  # every threshold needs so many times the people that the typical one does
 
 
 def _sample_size_sentences(info: Information, target: PrecisionTarget) -> list[str]:
     needed = target.people(info)
-    goal = f"bring every standard error down to {target.se:g} logits"
+    goal = target.goal
     if needed == np.inf:
         return [
             f"No number of people can {goal}.",
@@ -127,8 +133,16 @@ def plan_advice(info: Information, target: PrecisionTarget) -> Advice:
         findings.insert(0, blueprint_summary(sums))
     return Advice(sentences[0], sentences[1:], findings)
 
-# %% ../../nbs/design/advice.ipynb #55165d62
+# %% ../../nbs/design/advice.ipynb #41fe8c7d
 _SAME_COST = 0.005  # a smaller share of the cost decides nothing
+
+
+def _price(row: pd.Series[Any]) -> str:
+    """What a design costs. That comes first, since the ranking goes by it."""
+    people = people_text(row.people_needed)
+    if row.cost_unit == "people":
+        return people
+    return f"{row.cost_needed:,.0f} {row.cost_unit}, from {people}"
 
 
 def _against_the_next(winner: pd.Series[Any], other: pd.Series[Any]) -> str:
@@ -139,7 +153,10 @@ def _against_the_next(winner: pd.Series[Any], other: pd.Series[Any]) -> str:
         difference = "about the same"
     else:
         difference = f"{abs(extra):.0%} {'more' if extra > 0 else 'less'}"
-    return f"{other.name} needs {people_text(other.people_needed)}, and costs {difference}."
+    sentence = f"{other.name} costs {difference}: {_price(other)}."
+    if extra > 0 and other.people_needed < winner.people_needed:
+        sentence += " It needs fewer people, but asks more of each."
+    return sentence
 
 
 def _comparison_findings(ranking: pd.DataFrame) -> list[str]:
@@ -166,7 +183,7 @@ def comparison_advice(comparison: pd.DataFrame) -> Advice:
     ranking = ranked(comparison)
     findings = _comparison_findings(ranking)
     winner = ranking.iloc[0]
-    goal = f"bring every standard error down to {target.se:g} logits"
+    goal = target.goal
     among = ""
     if ranking.bounds_missed.any() and not winner.bounds_missed:
         among = " within the blueprint"
@@ -174,9 +191,7 @@ def comparison_advice(comparison: pd.DataFrame) -> Advice:
         reason = "The known items' own error is too large. Aim higher, or use more known items."
         return Advice(f"No design{among} can {goal}.", [reason], findings)
 
-    price = people_text(winner.people_needed)
-    if winner.cost_unit != "people":
-        price += f" and {winner.cost_needed:,.0f} {winner.cost_unit}"
+    price = _price(winner)
     is_tied = abs(ranking.cost_needed / winner.cost_needed - 1) < _SAME_COST
     is_tied &= (ranking.bounds_missed > 0) == (winner.bounds_missed > 0)
     tied = list(ranking.index[is_tied])

@@ -6,7 +6,7 @@
 __all__ = ['TRUST_CODES', 'EVIDENCE', 'LOWEST_REMEDY', 'trusted_codes', 'lacks_lowest_code', 'screen_lowest', 'screen_spacing',
            'screen_highest', 'screen_items', 'screen_unchosen_keys', 'screen_codes']
 
-# %% ../../nbs/model/screening.ipynb #39e40f69
+# %% ../../nbs/model/screening.ipynb #abab6f51
 from collections.abc import Iterable
 from itertools import compress
 
@@ -21,10 +21,10 @@ from ..support.arrays import Bools, Floats, Ints, as_list, evenly_spaced, first_
 from ..support.errors import check_choice, listing
 from ..support.findings import Finding
 
-# %% ../../nbs/model/screening.ipynb #7f504acb
+# %% ../../nbs/model/screening.ipynb #10f850a6
 TRUST_CODES = ("lowest", "highest", "items", "direction", "bank")
 EVIDENCE = 0.001  # the chance with which a look at sound data may stop the analysis
-LOWEST_REMEDY = "give the lowest code in the scoring, with `lowest=`"
+LOWEST_REMEDY = "give the lowest code in the scoring, with `gb.score(lowest=)`"
 
 
 def trusted_codes(trust: Iterable[str]) -> frozenset[str]:

@@ -21,7 +21,7 @@ from ..support.arrays import Floats
 # %% auto #0
 __all__ = ['VisitMark', 'Spell', 'CourseChart', 'course_chart']
 
-# %% ../../nbs/report/course_chart.ipynb #144a0fc6
+# %% ../../nbs/report/course_chart.ipynb #bc0c031f
 _PHONE_WIDTH = 280  # pixels across the picture on the narrowest screen, where labels must not meet
 _LETTER_WIDTH = 7  # pixels
 _LONGEST_LABEL = 10  # letters, as in 2025-03-17
@@ -101,6 +101,12 @@ def _spells(visits: Sequence[SheetVisit], x: Floats) -> list[Spell]:
     ]
 
 
+def _mark_tone(visit: SheetVisit) -> str:
+    """Only an alarm shows a direction, since an old verdict may stand in a spell seen later."""
+    is_standing = visit.tone in ("better", "worse") and not visit.is_alarm
+    return "neutral" if is_standing else visit.tone
+
+
 def _outline(corners: Iterable[tuple[float, float]]) -> str:
     return " ".join(f"{x},{y}" for x, y in corners)
 
@@ -112,7 +118,7 @@ def course_chart(visits: Sequence[SheetVisit], labels: pd.Index, top: int) -> Co
     points = np.array([(visit.points, visit.low, visit.high) for visit in visits])
     y, low, high = (100 * (1 - points / top)).round(1).T
     marks = [
-        VisitMark(x[i], y[i], low[i], high[i], visit.tone, visit.is_alarm)
+        VisitMark(x[i], y[i], low[i], high[i], _mark_tone(visit), visit.is_alarm)
         for i, visit in enumerate(visits)
     ]
     return CourseChart(

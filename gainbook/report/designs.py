@@ -130,7 +130,7 @@ def plot_design(design: Design, kind: str = "booklets", ax: Axes | None = None) 
         _VIEWS_OF_A_DIAGNOSIS[kind](diagnose_design(design), ax)
     return ax
 
-# %% ../../nbs/report/designs.ipynb #49e52112
+# %% ../../nbs/report/designs.ipynb #26364990
 _POINTS = 80
 _OTHER_BARS = "#b6bcc6"
 _MOST_PEOPLE_SHOWN = 1.8  # as a multiple of the most that are marked
@@ -174,8 +174,9 @@ def draw_costs(comparison: pd.DataFrame, ax: Axes) -> None:
     colours = [BETTER_TONE.colour, *[_OTHER_BARS] * (len(ranking) - 1)]
     bars = ax.barh(range(len(ranking)), costs, height=0.6, color=colours)
     labels = []
-    for people, missed in zip(ranking.people_needed, ranking.bounds_missed, strict=True):
-        label = people_text(people) if people < np.inf else "out of reach"
+    unit, *_ = ranking.cost_unit.iloc[0].split(",")  # without any prices
+    for cost, missed in zip(ranking.cost_needed, ranking.bounds_missed, strict=True):
+        label = f"{cost:,.0f} {unit}" if cost < np.inf else "out of reach"
         labels.append(f"{label}; misses the blueprint" if missed else label)
     ax.bar_label(bars, labels, padding=4)
     ax.set_yticks(range(len(ranking)), plot_labels(ranking.index))

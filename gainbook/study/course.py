@@ -23,10 +23,19 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['Course']
 
-# %% ../../nbs/study/course.ipynb #ead64503
+# %% ../../nbs/study/course.ipynb #ac410886
 _MOST_LISTED = 20
-_VISIT_COLUMNS = ["score", "points", "change", "change_low", "change_high", "verdict", "since"]
-_PERSON_COLUMNS = ["attention", "since", "last_visit", "points", "change"]
+_VISIT_COLUMNS = [
+    "score",
+    "points",
+    "verdict",
+    "against",
+    "since",
+    "change",
+    "change_low",
+    "change_high",
+]
+_PERSON_COLUMNS = ["attention", "since", "last_visit", "points", "against", "change"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,12 +50,13 @@ class Course(Shown):
         since the first visit, as `assess_change` gives it. Each has limits, `_low` and `_high`,
         for that visit alone.
         `alarm` marks the visits at which a change was detected. `verdict` gives the direction of
-        the latest, and `since` the first visit at the new level. A visit without answers has
-        "no information".
+        the latest, and `since` the first visit at the new level. `against` is what the verdict is
+        measured from: the mean points at the level before that, or with no alarm, of the earlier
+        visits. A visit without answers has "no information".
     persons : DataFrame
-        One row a person, with those who need `attention` first: "relapse", "worsening", "worse
-        than at first", "change" if no direction is good, or "past horizon". `verdict` and `since`
-        are those of the last visit that was tested, and the points those of the last with answers.
+        One row a person, with those who need `attention` first: "relapse", "worsening", "near
+        the worst score", "worse than at first", "past horizon", or "change" if no direction is
+        good. The verdict and the points are those of the last visit with answers.
     bank : ItemBank
         The items whose total the points are.
     scoring : Scoring
@@ -126,5 +136,8 @@ class Course(Shown):
             tables = self._caseload_parts()
         else:
             tables = [formatted(self.visits[_VISIT_COLUMNS], 1)]
-        caveat = "A verdict stands until the next alarm. No alarm does not show that all is well."
+        caveat = (
+            "A verdict is measured from the points under 'against', and stands until the next "
+            "alarm; 'change' is since the first visit. No alarm does not show that all is well."
+        )
         return [*tables, f"{self.question.direction} {self.promise} {caveat}", *self.notes]

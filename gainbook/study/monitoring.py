@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['monitor']
 
-# %% ../../nbs/study/monitoring.ipynb #51bfc63c
+# %% ../../nbs/study/monitoring.ipynb #835d746e
 from collections.abc import Iterable
 
 import numpy as np
@@ -27,10 +27,11 @@ from .review import WatchedVisits, change_words, labels_at
 from .timeline import Timeline
 from .verdicts import Question, Verdict
 from .visits import Caseload, as_caseload
+from ..support.arrays import Floats
 from ..support.errors import InputError, check_count, check_type, counted
 from ..support.findings import Finding
 
-# %% ../../nbs/study/monitoring.ipynb #22fbe305
+# %% ../../nbs/study/monitoring.ipynb #c6c429d8
 def _watched(study: Study, timeline: Timeline, reference: RetestReference | None) -> WatchedVisits:
     responses = study.responses
     rows = timeline.rows[timeline.is_tested]
@@ -57,8 +58,22 @@ def _measure_columns(study: Study, timeline: Timeline, alpha: float) -> pd.DataF
     return pd.concat([raw.astype("Int64"), levels, change], axis=1)
 
 
+def _levels_judged_against(alarms: Alarms, points: Floats) -> Floats:
+    """The mean points at the level before the latest step; with no alarm, of the earlier visits."""
+    rows = np.arange(len(points))
+    latest_alarm = np.maximum.accumulate(np.where(alarms.is_new, rows, 0))
+    has_changed = alarms.direction != 0
+    first = np.where(has_changed, alarms.start[latest_alarm - 1], alarms.start)
+    stop = np.where(has_changed, alarms.start, rows)
+    sums = np.append(0, np.nancumsum(points))
+    counts = np.append(0, np.cumsum(~np.isnan(points)))
+    count = counts[stop] - counts[first]
+    means: Floats = (sums[stop] - sums[first]) / np.where(count > 0, count, np.nan)
+    return means.round(6)  # a running sum over a caseload loses the last digits
+
+
 def _verdict_columns(
-    watched: WatchedVisits, alarms: Alarms, timeline: Timeline, question: Question
+    watched: WatchedVisits, alarms: Alarms, timeline: Timeline, question: Question, points: Floats
 ) -> pd.DataFrame:
     """The alarms in words, with a row for the visits that got no test too."""
     no_information = question.words[Verdict.NO_INFORMATION]
@@ -71,7 +86,9 @@ def _verdict_columns(
     start = np.full(len(verdict), -1)
     start[timeline.is_tested] = np.where(has_changed, alarms.start, -1)
     since = labels_at(watched.labels, start)
-    return pd.DataFrame({"verdict": verdict, "alarm": is_alarm, "since": since})
+    against = np.full(len(verdict), np.nan)
+    against[timeline.is_tested] = _levels_judged_against(alarms, points[timeline.is_tested])
+    return pd.DataFrame({"verdict": verdict, "against": against, "alarm": is_alarm, "since": since})
 
 
 def _horizon_findings(timeline: Timeline, everyone: pd.Index, horizon: int) -> list[Finding]:
@@ -96,7 +113,7 @@ def _visit_index(caseload: Caseload, timeline: Timeline) -> pd.Index:
     ids = [people.get_level_values(level) for level in range(people.nlevels)]
     return pd.MultiIndex.from_arrays([*ids, timeline.labels])
 
-# %% ../../nbs/study/monitoring.ipynb #36b61c99
+# %% ../../nbs/study/monitoring.ipynb #1ee27077
 _LONGEST_HORIZON = 200  # four years of weekly visits
 _LARGEST_COURSE = 20_000  # points over all its visits, on whose square the time depends
 
@@ -126,7 +143,7 @@ def monitor(
     """Give a verdict after each visit, with false alarms held to `alpha` over the whole course.
 
     Each verdict rests on the visits up to its own, so a later visit never changes it. After an
-    alarm the new level is the baseline, so that a relapse is seen.
+    alarm, verdicts are against the new level and not the first, so that a relapse is seen.
 
     Parameters
     ----------
@@ -180,7 +197,8 @@ def monitor(
     _check_size(watched.scores)
     alarms = watch(watched.scores, alpha, horizon)
     measures = _measure_columns(study, timeline, alpha)
-    table = measures.join(_verdict_columns(watched, alarms, timeline, question))
+    points = measures["points"].to_numpy()
+    table = measures.join(_verdict_columns(watched, alarms, timeline, question, points))
 
     people = study.responses.people
     findings = [*_horizon_findings(timeline, people, horizon), *study.findings]
@@ -188,7 +206,7 @@ def monitor(
         findings.insert(0, NO_DIRECTION)
     return Course(
         visits=table.set_axis(_visit_index(caseload, timeline)),
-        persons=attention_list(table, timeline, question, people),
+        persons=attention_list(table, timeline, question, people, study.reported_bank.max_score),
         bank=study.reported_bank,
         scoring=caseload.responses.scoring,
         better=better,

@@ -106,7 +106,7 @@ def calibration_findings(
     on_drift = _drift_finding(drift, occasions, is_split=bool(fit.copies))
     return [Finding("calibrated", fact, remedy), *fit.findings, on_drift]
 
-# %% ../../nbs/study/notes.ipynb #4d004162
+# %% ../../nbs/study/notes.ipynb #12f599be
 def _people(count: int) -> str:
     return counted(count, "person", "people")
 
@@ -177,8 +177,10 @@ def paired_finding(needs_spacing: bool, widening: float | None) -> Finding:
         )
     else:
         fact += (
-            " The spacing of the thresholds within a person was estimated, as the bank's "
-            f"{widening:+.2f} logits, and is treated as known."
+            " Within one person, an item's first and last thresholds were estimated to lie "
+            f"{abs(widening):.2f} logits {'further apart' if widening >= 0 else 'closer together'} "
+            "than in the bank, and that is treated as known. They lie further apart when people "
+            "repeat their answers."
         )
     fact += (
         " A person's logits are on a longer scale than the bank's and any group's mean, so "
