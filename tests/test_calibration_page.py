@@ -1,5 +1,6 @@
 """The review of a calibration's items: its page, its printed summary and its pictures."""
 
+import cProfile
 from functools import partial
 
 import matplotlib.pyplot as plt
@@ -20,7 +21,9 @@ from trials import run
 
 import gainbook as gb
 from gainbook.calibration.checks import calibration_checks
+from gainbook.calibration.conditioning import GivenModuleScores
 from gainbook.calibration.item_review import Concern, ItemReview
+from gainbook.model.persons import row_estimates
 from gainbook.report.item_curves import score_bands
 from gainbook.report.pages import Report, picture
 
@@ -92,7 +95,8 @@ def test_the_curves_match_a_count_by_hand():
     """With two items, a score of 1 is the only one that leaves an answer open."""
     responses = gb.Responses.of(np.repeat([[1, 0], [0, 1], [1, 1]], [30, 10, 5], axis=0))
     bank = gb.ItemBank.from_thresholds(dict(zip(responses.items, [[0], [np.log(2)]], strict=True)))
-    (bands,) = score_bands(responses, bank, [bank.items], np.zeros(45), bank.items[:1]).values()
+    given = GivenModuleScores(responses, bank, [bank.items])
+    (bands,) = score_bands(given, np.zeros(45), bank.items[:1]).values()
     assert np.allclose(bands.mean_scores(), [[3 / 4], [2 / 3]])
 
 
@@ -143,6 +147,21 @@ def test_a_page_without_valid_checks_claims_no_fit(faulty):
     answers = faulty.mask(np.random.default_rng(1).random(faulty.shape) < 0.5)
     page = gb.calibration_report(gb.calibrate(answers), answers, forms="adaptive").html
     assert "their fit could not be checked" in page and "no fault seen" not in page
+
+
+@pytest.mark.parametrize("by_command", [False, True])
+def test_the_page_takes_its_levels_and_chances_from_the_checks(by_command, in_empty_folder):
+    answers = simulated(list("abcde"), 200)
+    answers.to_csv("a.csv", index=False)
+    with cProfile.Profile() as profile:
+        if by_command:
+            assert run("calibrate a.csv --items * --checks --report r.html").exit_code == 0
+        else:
+            gb.calibration_report(gb.calibrate(answers), answers)
+    calls = {entry.code: entry.callcount for entry in profile.getstats()}
+    assert calls[row_estimates.__code__] == 1
+    # Once for everybody, and once for the half in which a second dimension is sought.
+    assert calls[GivenModuleScores.by_module.func.__code__] == 2
 
 
 def test_pisa_opens_with_its_worst_items_and_its_reversed_thresholds(shared, in_empty_folder):

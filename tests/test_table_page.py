@@ -10,6 +10,8 @@ from trials import run
 import gainbook as gb
 from gainbook.change import inference
 from gainbook.report.figures import BETTER_TONE, WORSE_TONE
+from gainbook.study.score_tables import ManualTables
+from gainbook.study.verdicts import Question
 
 SIXTY = gb.ItemBank.from_thresholds({f"q{i}": np.arange(-2, 1) + i / 10 for i in range(20)})
 
@@ -24,7 +26,8 @@ def look_up(page, pre, post):
     page.focus("[name=pre]")
     for text in (pre, post):
         page.keyboard.press("ControlOrMeta+a")
-        page.keyboard.press("Delete")
+        if text == "":
+            page.keyboard.press("Delete")
         page.keyboard.type(str(text))
         page.keyboard.press("Tab")
     return page.inner_text("#verdict"), " ".join(page.inner_text("#detail").split())
@@ -128,10 +131,42 @@ def test_a_test_too_short_for_any_change_says_so(method):
     assert ("too short to show a change" in page) == (method != "randomized")
 
 
-def test_the_command_opens_with_the_conclusion_and_tabulates_once(in_empty_folder):
-    SIXTY.to_csv("bank.csv")
+def call_counts(job, *functions):
     with cProfile.Profile() as profile:
-        result = run("table bank.csv --detectable --eta 1 --out pairs.csv --report r.html")
+        job()
     calls = {entry.code: entry.callcount for entry in profile.getstats()}
+    return [calls.get(function.__code__, 0) for function in functions]
+
+
+def test_the_command_opens_with_the_conclusion(in_empty_folder):
+    SIXTY[["q1", "q2", "q3", "q4"]].to_csv("bank.csv")
+    result = run("table bank.csv --detectable --eta 1 --out pairs.csv --report r.html")
     assert result.stdout.startswith("A score must move by")
-    assert calls[inference.all_p.__code__] <= 2  # once alone, and once with the intervals
+
+
+def test_p_values_are_found_once_and_intervals_only_where_they_are_shown(in_empty_folder):
+    SIXTY.to_csv("bank.csv")
+    # At this length `all_p` works by running sums, so any call of `p_values` is a repeat.
+    counted = inference.all_p, inference.p_values, inference.infer
+    command = "table bank.csv --out pairs.csv --report r.html"
+    assert call_counts(lambda: run(command), *counted) == [1, 0, 1]
+    assert call_counts(lambda: gb.table_report(SIXTY), *counted) == [1, 0, 1]
+    assert call_counts(lambda: run("table bank.csv --out grid.txt"), *counted) == [1, 0, 0]
+    assert call_counts(lambda: gb.significance_table(SIXTY), *counted) == [1, 0, 0]
+
+
+@pytest.mark.parametrize("method", inference.METHODS)
+@pytest.mark.parametrize("alternative", ["two-sided", "less"])
+def test_the_listed_pairs_are_those_of_the_single_tests(method, alternative):
+    pre, post = gb.fischer_forms()
+    listed = ManualTables(pre, post, Question(inference.Rule(method, alternative)), 1).listed.table
+    single = gb.change_test(
+        listed.pre_score,
+        listed.post_score,
+        pre,
+        post,
+        method=method,
+        alternative=alternative,
+        rng=1,
+    )
+    np.testing.assert_allclose(listed[single.columns], single, rtol=1e-9)

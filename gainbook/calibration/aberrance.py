@@ -5,14 +5,13 @@
 # %% auto #0
 __all__ = ['pattern_scores', 'person_fit']
 
-# %% ../../nbs/calibration/aberrance.ipynb #0f1473e9
+# %% ../../nbs/calibration/aberrance.ipynb #7b1791ef
 import numpy as np
 import pandas as pd
 
 from gainbook.calibration.conditioning import (
+    GivenModuleScores,
     Modules,
-    given_module_scores,
-    in_modules,
     module_betas,
     modules_to_check,
 )
@@ -54,11 +53,11 @@ def pattern_scores(responses: Responses, bank: ItemBank, modules: Modules) -> Fl
     z[varies] = normal_score(deviation[varies], variance[varies], third[varies])
     return z
 
-# %% ../../nbs/calibration/aberrance.ipynb #1944f0f9
-def _mean_squares(responses: Responses, bank: ItemBank, modules: Modules) -> pd.DataFrame:
+# %% ../../nbs/calibration/aberrance.ipynb #3c1926c9
+def _mean_squares(given: GivenModuleScores) -> pd.DataFrame:
     """By row: the number of answers that the scores leave open, infit and outfit."""
-    rows = in_modules(responses, modules)
-    cases = given_module_scores(rows, bank, modules)
+    rows = given.rows
+    cases = given.cases()
     categories = np.arange(cases.p.shape[2])
     mean = cases.p @ categories
     variance = np.vecdot(cases.p, (categories - mean[..., None]) ** 2)[cases.of_row]
@@ -103,4 +102,4 @@ def person_fit(responses: Answers, bank: ItemBank, *, forms: str | None = None) 
     rows, form = answered_on_bank(responses, bank)
     modules = modules_to_check(rows, forms)
     z = pattern_scores(rows, form, modules)
-    return _mean_squares(rows, form, modules).assign(z=z, p=ndtr(z))
+    return _mean_squares(GivenModuleScores(rows, form, modules)).assign(z=z, p=ndtr(z))

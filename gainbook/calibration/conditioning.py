@@ -4,10 +4,12 @@
 
 # %% auto #0
 __all__ = ['Modules', 'IF_FORMS_WERE_FIXED', 'find_modules', 'modules_to_check', 'in_modules', 'module_betas', 'ModuleCases',
-           'given_module_scores']
+           'GivenModuleScores']
 
-# %% ../../nbs/calibration/conditioning.ipynb #cb8de2b0
+# %% ../../nbs/calibration/conditioning.ipynb #488129a4
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -106,7 +108,7 @@ def find_modules(responses: Responses) -> list[tuple[str, ...]]:
         waiting += [items[goes_with_it], items[~goes_with_it]]
     return [tuple(responses.items[item] for item in module) for module in sorted(modules)]
 
-# %% ../../nbs/calibration/conditioning.ipynb #029b0a05
+# %% ../../nbs/calibration/conditioning.ipynb #ddaaff6a
 Modules = list[tuple[str, ...]]
 IF_FORMS_WERE_FIXED = "If no one's items depended on their answers, say so with `forms='fixed'`."
 
@@ -149,17 +151,37 @@ class ModuleCases(NamedTuple):
     """Case by item by category: the chance of each answer, given its module's score."""
 
 
-def given_module_scores(responses: Responses, bank: ItemBank, modules: Modules) -> ModuleCases:
-    """The cases of responses whose items are all in the modules."""
-    if modules == [responses.items]:  # the usual case, which needs no copy of a large array
-        forms, scores, of_row = responses.cases
-        chances = given_score(module_betas(bank, responses.items), forms, scores)
-        return ModuleCases(forms, of_row, chances)
-    by_module = [responses.on(module).cases for module in modules]
-    examples, of_row = distinct(*(cases.of_row for cases in by_module))
-    p = np.zeros((len(examples), len(responses.items), bank.betas.shape[1]))
-    for module, cases in zip(modules, by_module, strict=True):
-        own = given_score(module_betas(bank, module), cases.forms, cases.raw_scores)
-        places = pd.Index(responses.items).get_indexer(pd.Index(module))
-        p[:, places] = own[cases.of_row[examples]]
-    return ModuleCases(responses.forms[responses.form[examples]], of_row, p)
+@dataclass(frozen=True, eq=False)
+class GivenModuleScores:
+    """The chances of the answers, given the modules' scores. Checks and pictures share them."""
+
+    responses: Responses
+    bank: ItemBank
+    modules: Modules
+
+    @cached_property
+    def rows(self) -> Responses:
+        """The answers to the items that are in some module."""
+        return in_modules(self.responses, self.modules)
+
+    @cached_property
+    def by_module(self) -> list[tuple[Responses, Floats]]:
+        """Each module's answers, and their chances: its own cases by item by category."""
+        parts = [self.rows.on(module) for module in self.modules]
+        return [
+            (x, given_score(module_betas(self.bank, x.items), x.cases.forms, x.cases.raw_scores))
+            for x in parts
+        ]
+
+    def cases(self) -> ModuleCases:
+        """The same for all modules together, on the items of `rows`."""
+        rows = self.rows
+        if self.modules == [rows.items]:  # the usual case, which needs no copy of a large array
+            ((_, p),) = self.by_module
+            return ModuleCases(rows.cases.forms, rows.cases.of_row, p)
+        examples, of_row = distinct(*(part.cases.of_row for part, _ in self.by_module))
+        p = np.zeros((len(examples), len(rows.items), self.bank.betas.shape[1]))
+        for part, own in self.by_module:
+            places = pd.Index(rows.items).get_indexer(pd.Index(part.items))
+            p[:, places] = own[part.cases.of_row[examples]]
+        return ModuleCases(rows.forms[rows.form[examples]], of_row, p)

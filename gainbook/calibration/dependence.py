@@ -5,14 +5,13 @@
 # %% auto #0
 __all__ = ['pair_tests', 'residual_correlations']
 
-# %% ../../nbs/calibration/dependence.ipynb #3a81dcae
+# %% ../../nbs/calibration/dependence.ipynb #b1c05458
 import numpy as np
 import pandas as pd
 
 from gainbook.calibration.conditioning import (
+    GivenModuleScores,
     Modules,
-    given_module_scores,
-    in_modules,
     module_betas,
     modules_to_check,
 )
@@ -27,7 +26,7 @@ from ..support.arrays import Floats, Ints, batches
 from ..support.multiplicity import holm
 from ..support.skew import normal_score
 
-# %% ../../nbs/calibration/dependence.ipynb #7f6b5818
+# %% ../../nbs/calibration/dependence.ipynb #32c14627
 def _observed_sums(responses: Responses, expected: Floats, case: Ints) -> tuple[Floats, Floats]:
     """Item by item, over the rows that hold both: the residuals' products, and one's squares."""
     items = len(responses.items)
@@ -57,12 +56,12 @@ def _predicted_products(responses: Responses, bank: ItemBank, modules: Modules) 
     return predicted
 
 
-def pair_tests(responses: Responses, bank: ItemBank, modules: Modules) -> pd.DataFrame:
+def pair_tests(given: GivenModuleScores) -> pd.DataFrame:
     """The table of `residual_correlations`, given the scores on these modules."""
     from scipy.special import ndtr
 
-    rows = in_modules(responses, modules)
-    cases = given_module_scores(rows, bank, modules)
+    rows = given.rows
+    cases = given.cases()
     people = np.bincount(cases.of_row)
 
     # Case by item: the moments of the item's score, given its module's.
@@ -74,7 +73,7 @@ def pair_tests(responses: Responses, bank: ItemBank, modules: Modules) -> pd.Dat
 
     # Item by item
     products, squares = _observed_sums(rows, mean, cases.of_row)
-    predicted = _predicted_products(rows, bank, modules)
+    predicted = _predicted_products(rows, given.bank, given.modules)
     predicted_squares = (variance.T * people) @ cases.forms
     product_variance = (variance.T * people) @ variance
     product_third_moment = (third_moment.T * people) @ third_moment
@@ -123,4 +122,4 @@ def residual_correlations(
     ('mood', 'self_worth')
     """
     rows, form = answered_on_bank(responses, bank)
-    return pair_tests(rows, form, modules_to_check(rows, forms))
+    return pair_tests(GivenModuleScores(rows, form, modules_to_check(rows, forms)))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DimensionTest', 'dimension_test_in_modules', 'dimension_test']
 
-# %% ../../nbs/calibration/dimensions.ipynb #5b3ad79e
+# %% ../../nbs/calibration/dimensions.ipynb #c7349518
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +14,7 @@ import pandas as pd
 
 from gainbook.calibration.conditioning import (
     IF_FORMS_WERE_FIXED,
+    GivenModuleScores,
     Modules,
     in_modules,
     module_betas,
@@ -65,10 +66,10 @@ def _spread_test(
     ratio = (observed * deviations**2).sum() / expected_squares
     return float(ratio), saddlepoint_score(terms, p, observed)
 
-# %% ../../nbs/calibration/dimensions.ipynb #f8018c1c
+# %% ../../nbs/calibration/dimensions.ipynb #fcd43b4d
 def _suspected_set(responses: Responses, bank: ItemBank, modules: Modules) -> tuple[str, ...]:
     """The items on the smaller side of the residuals' first principal component."""
-    pairs = pair_tests(responses, bank, modules)
+    pairs = pair_tests(GivenModuleScores(responses, bank, modules))
     items = pd.Index(in_modules(responses, modules).items)
     first, second = (items.get_indexer(pairs.index.get_level_values(level)) for level in (0, 1))
     evidence = np.zeros((len(items), len(items)))

@@ -5,17 +5,16 @@
 # %% auto #0
 __all__ = ['beyond_categories', 'item_fit_in_modules', 'item_fit']
 
-# %% ../../nbs/calibration/residuals.ipynb #abc051e0
+# %% ../../nbs/calibration/residuals.ipynb #27b8e3c6
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from .conditioning import Modules, module_betas, modules_to_check
+from .conditioning import GivenModuleScores, modules_to_check
 from ..model.bank import ItemBank, log_probabilities
 from ..model.matching import answered_on_bank
-from ..model.moments import given_score
 from ..model.persons import level_estimates
 from ..model.responses import Answers, Responses
 from ..model.statistics import counts_by_case
@@ -68,7 +67,7 @@ def _classical_fit(residuals: _Residuals) -> list[float]:
     wilson_hilferty = (np.cbrt(mean_squares) - 1) * 3 / sd + sd / 3
     return [*mean_squares, *wilson_hilferty]
 
-# %% ../../nbs/calibration/residuals.ipynb #64b754a6
+# %% ../../nbs/calibration/residuals.ipynb #f746fd77
 def beyond_categories(term: Floats, p: Floats, people: Floats) -> Floats:
     """A term, case by category, less its mean in each case and its regression on the categories."""
     term = term - np.vecdot(p, term)[:, None]
@@ -93,15 +92,13 @@ def _conditional_fit(residuals: _Residuals) -> list[float]:
 _FIT_COLUMNS = ["infit", "outfit", "infit_z", "outfit_z"]
 
 
-def _conditional_table(responses: Responses, betas: Floats) -> pd.DataFrame:
-    """The conditional statistics, given the score on all of these items."""
+def _conditional_table(responses: Responses, p: Floats) -> pd.DataFrame:
+    """The conditional statistics, from the chances of these items' answers given their score."""
     from scipy.special import ndtr
 
-    cases = responses.cases
-    p = given_score(betas, cases.forms, cases.raw_scores)
     results = []
-    for item in range(len(betas)):
-        observed = counts_by_case(responses, item, betas.shape[1])
+    for item in range(len(responses.items)):
+        observed = counts_by_case(responses, item, p.shape[2])
         results.append(_conditional_fit(_Residuals.of(p[:, item], observed)))
     table = pd.DataFrame(results, list(responses.items), ["n", *_FIT_COLUMNS])
     for name in ("infit", "outfit"):
@@ -121,11 +118,11 @@ def _classical_table(responses: Responses, betas: Floats) -> pd.DataFrame:
     return pd.DataFrame(results, list(responses.items), _FIT_COLUMNS).add_prefix("classical_")
 
 
-def item_fit_in_modules(responses: Responses, bank: ItemBank, modules: Modules) -> pd.DataFrame:
+def item_fit_in_modules(given: GivenModuleScores) -> pd.DataFrame:
     """The table of `item_fit`, for responses that are on the bank's items."""
     with np.errstate(divide="ignore", invalid="ignore"):  # an item with no open answer gets nan
-        by_module = [_conditional_table(responses.on(x), module_betas(bank, x)) for x in modules]
-        classical = _classical_table(responses, bank.betas)
+        by_module = [_conditional_table(part, p) for part, p in given.by_module]
+        classical = _classical_table(given.responses, given.bank.betas)
     table = pd.concat(by_module).reindex(classical.index).join(classical)
     return table.fillna({"n": 0}).astype({"n": int}).rename_axis("item")
 
@@ -160,4 +157,4 @@ def item_fit(responses: Answers, bank: ItemBank, *, forms: str | None = None) ->
     [1.02, 0.77, 1.21]
     """
     rows, form = answered_on_bank(responses, bank)
-    return item_fit_in_modules(rows, form, modules_to_check(rows, forms))
+    return item_fit_in_modules(GivenModuleScores(rows, form, modules_to_check(rows, forms)))

@@ -25,7 +25,7 @@ from ..model.persons import information_curve
 from ..support.arrays import Bools, Floats, Ints
 from ..support.errors import InputError, check_count
 
-# %% ../../nbs/appendix/planning.ipynb #7ad6bec2
+# %% ../../nbs/appendix/planning.ipynb #06a78251
 def significant_directions(
     pairs: ScorePairs, rule: Rule, reference: RetestReference | None
 ) -> Ints:
@@ -49,7 +49,9 @@ def _critical_pairs(significant: Bools, inwards: Ints) -> Ints:
     return np.where(run_length > 0, inwards[np.arange(len(inwards)), run_length - 1], -1)
 
 
-def critical_changes(pairs: ScorePairs, rule: Rule, direction: Ints) -> pd.DataFrame:
+def critical_changes(
+    pairs: ScorePairs, rule: Rule, direction: Ints, in_logits: bool = True
+) -> pd.DataFrame:
     """The table of `detectable_change`, from all possible pairs and their directions."""
     if rule.method == "randomized":
         raise InputError("The randomized test has no fixed critical scores. Choose another method.")
@@ -60,7 +62,9 @@ def critical_changes(pairs: ScorePairs, rule: Rule, direction: Ints) -> pd.DataF
         numbers = _critical_pairs(direction == sign, inwards)
         critical = pairs.take(numbers)
         table[f"{name}_to"] = np.where(numbers >= 0, critical.post.values, np.nan)
-        table[f"{name}_eta"] = np.where(numbers >= 0, infer(critical, rule, None)["eta"], np.nan)
+        if in_logits:
+            eta = infer(critical, rule, None)["eta"]
+            table[f"{name}_eta"] = np.where(numbers >= 0, eta, np.nan)
     return table
 
 

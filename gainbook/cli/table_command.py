@@ -29,7 +29,7 @@ from ..support.display import Part, as_text, formatted
 from ..support.errors import InputError
 from ..support.names import select
 
-# %% ../../nbs/cli/table_command.ipynb #46a07b92
+# %% ../../nbs/cli/table_command.ipynb #8bca0ebc
 _CRITICAL_HEADINGS = {
     "rise_to": "rise to",
     "rise_eta": "rise in logits",
@@ -45,7 +45,7 @@ def _planning_parts(
     parts: list[Part] = []
     level = f"{100 * tables.question.rule.alpha:g}%"
     if detectable:
-        critical = formatted(tables.critical.astype({"rise_to": "Int64", "fall_to": "Int64"}))
+        critical = formatted(tables.detectable.astype({"rise_to": "Int64", "fall_to": "Int64"}))
         parts.append(f"The smallest changes that are significant at {level}:")
         parts.append(critical.rename(columns=_CRITICAL_HEADINGS).rename_axis("pretest"))
     if eta:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['calibration_page', 'calibration_report']
 
-# %% ../../nbs/report/calibration_page.ipynb #f7a3d197
+# %% ../../nbs/report/calibration_page.ipynb #472cab59
 from collections.abc import Mapping
 from functools import partial
 from math import ceil
@@ -13,7 +13,12 @@ from math import ceil
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..calibration.checks import FitCheck, calibration_checks, on_calibrated_items
+from gainbook.calibration.checks import (
+    FitCheck,
+    ReliabilityCheck,
+    calibration_checks,
+    on_calibrated_items,
+)
 from ..calibration.item_analysis import distractors, item_statistics
 from gainbook.calibration.item_review import (
     CLEAR_P,
@@ -38,12 +43,22 @@ from ..support.arrays import Floats
 from ..support.display import formatted
 from ..support.errors import check_type
 
-# %% ../../nbs/report/calibration_page.ipynb #e874ad11
+# %% ../../nbs/report/calibration_page.ipynb #1594f1de
 _MOST_SCORES_LISTED = 300
 _CURVES_IN_FULL = 4
 _MAP_ROWS = 36  # items on one sheet of the map
 _MOST_MAP_SHEETS = 6  # a larger bank gets one map, which names only some items
 _TONE_OF_CONCERN = {Concern.WORRY: "worse", Concern.UNCLEAR: "unassessed"}
+
+
+def _levels(review: ItemReview, responses: Responses) -> Floats:
+    """Each row's estimate, from the checks if they have it."""
+    if not review.fit.is_weighted:  # a weighted fit is checked on another bank
+        for check in review.checks:
+            if isinstance(check, ReliabilityCheck):
+                return check.levels
+    levels, _ = row_estimates(*answered_on_bank(responses, review.fit.bank), "wle")
+    return levels
 
 
 def _curves(review: ItemReview, levels: Floats) -> dict[str, ScoreBands]:
@@ -52,7 +67,7 @@ def _curves(review: ItemReview, levels: Floats) -> dict[str, ScoreBands]:
     if not isinstance(check, FitCheck):
         return {}
     checked = review.items["infit"].dropna().index
-    return score_bands(check.responses, check.bank, check.modules, levels, checked)
+    return score_bands(check.given, levels, checked)
 
 
 def _worst_items(
@@ -113,7 +128,7 @@ def calibration_page(
     """The page, for checks that have been run on these responses."""
     fit = review.fit
     bank = fit.bank
-    levels, _ = row_estimates(*answered_on_bank(responses, bank), "wle")
+    levels = _levels(review, responses)
     curves = _curves(review, levels)
     # Nobody answers all the copies of a split item.
     has_one_table = bank.max_score <= _MOST_SCORES_LISTED and not fit.copies

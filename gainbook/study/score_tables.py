@@ -27,7 +27,7 @@ from ..support.arrays import Bools, Floats, Ints, Seed
 # %% auto #0
 __all__ = ['ManualTables', 'Movement', 'movements', 'critical_scores', 'critical_ranges', 'manual_conclusion']
 
-# %% ../../nbs/study/score_tables.ipynb #d7f5e2a6
+# %% ../../nbs/study/score_tables.ipynb #87a4f535
 @dataclass(frozen=True, eq=False)
 class ManualTables:
     """The tables for two forms and one question. `rng` is for the randomized method."""
@@ -78,14 +78,19 @@ class ManualTables:
 
     @cached_property
     def critical(self) -> pd.DataFrame:
-        """The table of `detectable_change`."""
+        """By pretest score: the critical posttest scores, `rise_to` and `fall_to`."""
+        return critical_changes(self.pairs, self.question.rule, self._directions, in_logits=False)
+
+    @cached_property
+    def detectable(self) -> pd.DataFrame:
+        """The table of `detectable_change`, which also has those changes in logits."""
         return critical_changes(self.pairs, self.question.rule, self._directions)
 
     @cached_property
     def listed(self) -> Verdicts:
         """One row for each pair, with its estimate, interval, symbol and verdict."""
         cells = self.pairs.pre.values, self.pairs.post.values
-        tests, kinds = verdicts(self.pairs, self.question, self._draws)
+        tests, kinds = verdicts(self.pairs, self.question, self._draws, known=self._p_and_upward)
         scores = pd.DataFrame({"pre_score": cells[0], "post_score": cells[1]})
         rows = scores.join(tests.drop(columns=["verdict", *POINT_COLUMNS]))
         rows = rows.assign(symbol=self.table.symbols.to_numpy()[cells])

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Verdict', 'Question', 'Verdicts', 'verdicts']
 
-# %% ../../nbs/study/verdicts.ipynb #d08ebd05
+# %% ../../nbs/study/verdicts.ipynb #e94d5f38
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..change.conditional import ScorePairs
-from ..change.inference import Rule, infer
+from ..change.inference import KnownP, Rule, infer
 from ..change.margin import ChangeMargins, check_margin, margin_p
 from ..change.reference import RetestReference, reference_p
 from ..model.scoring import DIRECTIONS
@@ -22,7 +22,7 @@ from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, check_choice
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/study/verdicts.ipynb #0a592bfe
+# %% ../../nbs/study/verdicts.ipynb #6f2bd6e4
 class Verdict(IntEnum):
     """The kinds of verdict, in the order in which they are listed."""
 
@@ -155,13 +155,14 @@ def verdicts(
     u: Floats | None,
     margins: ChangeMargins | None = None,
     totals: ScorePairs | None = None,
+    known: KnownP = None,
 ) -> Verdicts:
     """Test each pair of scores, and name the result.
 
     A question with a margin needs `margins`, and a paired one the plain `totals`.
     """
     rule = question.rule
-    table = infer(pairs, rule, u, points=True, totals=totals)
+    table = infer(pairs, rule, u, points=True, totals=totals, known=known)
     has_information = table["eta"].notna().to_numpy()
     deciding_p = table["p"].to_numpy()
     # This is read only where p <= alpha. There the interval lies wholly on one side of 0.
