@@ -96,11 +96,20 @@ def print_faults(page):
     return faults
 
 
+# Each drawing is set in a shadow tree, which the page's own styles do not reach.
 _MEASURE_LABELS = """svg => {
-  document.body.innerHTML = svg;
-  const frame = document.querySelector("svg").getBoundingClientRect().toJSON();
-  const labels = [...document.querySelectorAll("text")].filter(x => x.textContent.trim());
-  return [frame, labels.map(x => [x.textContent.trim(), x.getBoundingClientRect().toJSON()])];
+  const host = document.body.appendChild(document.createElement("div"));
+  host.style.all = "initial";
+  const tree = host.attachShadow({mode: "open"});
+  tree.innerHTML = svg;
+  const box = element => {
+    const {left, right, top, bottom} = element.getBoundingClientRect();
+    return {left, right, top, bottom};
+  };
+  const labels = [...tree.querySelectorAll("text")].filter(x => x.textContent.trim());
+  const found = [box(tree.querySelector("svg")), labels.map(x => [x.textContent.trim(), box(x)])];
+  host.remove();
+  return found;
 }"""
 _SLACK = 2  # px: a label's box has some room around its letters
 
@@ -108,11 +117,8 @@ _SLACK = 2  # px: a label's box has some room around its letters
 def picture_labels(page):
     """For each picture, its frame and its labels with their boxes, as Chromium sets them."""
     addresses = page.evaluate("[...document.images].map(x => x.src)")
-    blank = page.context.browser.new_page()
     drawings = [b64decode(x.partition(",")[2]).decode() for x in addresses if "svg+xml" in x[:20]]
-    measured = [blank.evaluate(_MEASURE_LABELS, drawing) for drawing in drawings]
-    blank.close()
-    return measured
+    return [page.evaluate(_MEASURE_LABELS, drawing) for drawing in drawings]
 
 
 def _overlap(a, b):
