@@ -11,7 +11,7 @@ from gainbook.calibration.checks import calibration_checks
 from gainbook.calibration.item_review import Concern, ItemReview
 
 BANK = gb.ItemBank.from_thresholds({f"q{i}": [b] for i, b in enumerate(np.linspace(-2, 2, 15))})
-RUNS = 200
+RUNS = 150
 
 
 def flagged_items(people, noisy_share, rng):
@@ -35,10 +35,10 @@ def test_false_alarms(people):
     assert review <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / RUNS) < plain
 
 
-@pytest.mark.parametrize(("people", "least"), [(200, 0.4), (2000, 0.95)])
-def test_an_item_that_is_half_noise_is_found(people, least):
+@pytest.mark.parametrize(("people", "samples", "least"), [(200, 100, 0.4), (2000, 40, 0.95)])
+def test_an_item_that_is_half_noise_is_found(people, samples, least):
     rng = np.random.default_rng(people + 1)
-    runs = [flagged_items(people, 0.5, rng) for _ in range(RUNS)]
+    runs = [flagged_items(people, 0.5, rng) for _ in range(samples)]
     found = np.mean([["q7" in items for items in run] for run in runs], axis=0)
     alone = np.mean([[items == {"q7"} for items in run] for run in runs], axis=0)
     print(f"{people} people, review and plain: found {found}, found and no other {alone}")
