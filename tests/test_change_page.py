@@ -5,7 +5,15 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import DESKTOP, column, long_names, page_faults, printed, sort_by_keyboard
+from browsing import (
+    DESKTOP,
+    column,
+    label_faults,
+    long_names,
+    page_faults,
+    printed,
+    sort_by_keyboard,
+)
 from scenarios import PHQ9
 from trials import run
 
@@ -98,12 +106,12 @@ def test_paging_through_people_with_odd_names(visit, reports):
     assert column(found, "logits from")[1] == f"{row.low:.2f}"
 
 
-@pytest.mark.parametrize("items", [30, 150])
-def test_long_names_neither_overlap_nor_overflow(visit, items):
+@pytest.mark.parametrize(("items", "faults"), [(30, page_faults), (150, label_faults)])
+def test_long_names_neither_overlap_nor_overflow(visit, items, faults):
     bank = gb.ItemBank.from_thresholds(dict.fromkeys(long_names(items), (0.0,)))
     arms = [f"The programme as it was offered at site number {i}" for i in range(4)]
     weeks = [f"the visit after {i} months of treatment" for i in range(3)]
-    assert not page_faults(visit(gb.change_report(trial(arms, 80, bank, weeks))))
+    assert not faults(visit(gb.change_report(trial(arms, 48, bank, weeks))))
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def test_the_summary_says_which_item_drifted_and_drags_no_other():
     same, drifted = (
         gb.simulate(rasch(difficulty + by * np.eye(8)[2]), theta + 1, rng=rng) for by in (0, 0.5)
     )
-    assert "The items behaved alike" in str(gb.assess_change(before, same))
+    assert "No single item was found to differ" in str(gb.assess_change(before, same))
     result = gb.assess_change(before, drifted)
     assert "alike on both occasions: q3 (lower at the posttest" in " ".join(result.notes)
     assert list(result.drift.query("p_adjusted <= 0.05").index) == ["q3"]

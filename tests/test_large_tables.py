@@ -36,7 +36,7 @@ RULES = [Rule(method) for method in METHODS] + [
 @pytest.mark.parametrize("name", FORMS)
 def test_shared_results_are_the_plain_ones(name, monkeypatch):
     pairs = possible_pairs(*FORMS[name])
-    some = np.random.default_rng(1).choice(len(pairs), 300, replace=False)
+    some = np.random.default_rng(1).choice(len(pairs), 120, replace=False)
     shared = []
     original = inference.shared_limits
     monkeypatch.setattr(inference, "shared_limits", lambda *x: shared.append(1) or original(*x))

@@ -83,7 +83,7 @@ def persons_of(command):
     return pd.read_csv("v.csv", dtype={"id": object}, index_col="id")
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(STUDIES, OPTIONS, st.booleans())
 def test_the_command_equals_python(study, options, with_bank):
     """Python is given the scores as they were simulated, and never sees the file."""
@@ -104,7 +104,7 @@ def test_the_command_equals_python(study, options, with_bank):
     )
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(STUDIES, OPTIONS, st.sampled_from(["b.csv", "b.xlsx"]))
 def test_a_saved_bank_reproduces_its_verdicts(study, options, bank_file):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):

@@ -180,28 +180,31 @@ def profile_test(
     root = widening * rule.critical(df)
     return rule.result(profile.estimate, profile.limit(root), profile.limit(-root), p)
 
-# %% ../../nbs/population/entry.ipynb #6c1003b5
+# %% ../../nbs/population/entry.ipynb #d20288f1
 _CUT_LEVEL = 0.005  # the chance of so few people, were there no cut
+_FEWEST_TO_SHOW_A_CUT = 10
 _MOST_STRAYS = 0.02  # of the people: a rule is broken now and then
 _LEAST_MISSING = 0.04  # of the people: a real tail may well be a little lighter than the normal's
 
 
 def apparent_cut(panel: Panel, among: Bools) -> Entry | None:
     """The range to which these people's first scores seem to have been cut, if any."""
-    from scipy.special import bdtr
-
     form = panel.commonest_form(0)
     log_gamma = log_gammas(panel.curves.bank.betas, panel.forms[[form]])
     scores = panel.score[among & (panel.form[:, 0] == form), 0]
+    if len(scores) < _FEWEST_TO_SHOW_A_CUT:
+        return None
     counts = np.bincount(scores, minlength=log_gamma.shape[1])
     try:
         normal = fit_normal(log_gamma, counts[None].astype(float))
-    except InputError:  # too few people to show anything
+    except InputError:  # too few scores between the extremes
         return None
     chances = mixture_probabilities(log_gamma, normal.mean, normal.sd)[0, 0]
 
     def scores_cut_off(counts: Ints, chances: Floats) -> int:
         """From the start of these arrays."""
+        from scipy.special import bdtr
+
         found = counts.cumsum()
         edge = int(np.count_nonzero(found <= _MOST_STRAYS * len(scores)))
         if not edge:

@@ -34,7 +34,7 @@ __all__ = ['means_findings', 'occasion_names', 'StudySummary']
 if TYPE_CHECKING:
     from gainbook.study.results import Assessment
 
-# %% ../../nbs/study/summaries.ipynb #7b796cbf
+# %% ../../nbs/study/summaries.ipynb #2473360d
 _FEWEST_FOR_A_MEAN = 10  # in the largest arm, before a summary shows the means
 _MOST_LISTED = 9  # people in a summary; a larger group is summed up by its counts
 
@@ -113,7 +113,7 @@ class StudySummary:
             return [Finding("no means", f"No means are given. {growth.refusal}")]
         return [x for x in self.findings if isinstance(x, MeansFinding)]
 
-    @property
+    @cached_property
     def on_verdicts(self) -> list[Finding]:
         """Those on the whole study come first."""
         found = [x for x in self.findings if not (isinstance(x, MeansFinding) or is_background(x))]
@@ -142,7 +142,7 @@ class StudySummary:
 
     # Sentences
 
-    @property
+    @cached_property
     def counts(self) -> dict[str, int]:
         """Of the people who were assessed in the last comparison."""
         return _verdict_counts(self.last, self.last.is_assessed)
@@ -167,7 +167,7 @@ class StudySummary:
             )
         return f"Of {assessed:,} people assessed{when}, {listing(moved)}."
 
-    @property
+    @cached_property
     def conclusion(self) -> list[str]:
         """Its sentences, with the answer first."""
         if self.means is None:
@@ -211,7 +211,7 @@ class StudySummary:
         control = self.last.growth.arms[0] if self.has_arms else None
         return labelled_rows(pd.concat(tables), control, self.has_many)
 
-    @property
+    @cached_property
     def verdict_table(self) -> pd.DataFrame:
         def counts(comparison: Assessment) -> pd.DataFrame:
             rows = {
@@ -222,7 +222,7 @@ class StudySummary:
 
         return self._by_comparison(counts)
 
-    @property
+    @cached_property
     def responder_parts(self) -> Parts:
         if not self.has_arms:
             return []
