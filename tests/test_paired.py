@@ -14,6 +14,7 @@ import gainbook as gb
 from gainbook.change.conditional import Splits
 from gainbook.change.inference import METHODS, Rule, infer, infer_batch
 from gainbook.change.paired import RepeatedAnswers, fit_widening, paired_scores
+from gainbook.study.notes import paired_finding
 
 MIXED = gb.ItemBank.from_betas({"a": [1, 1, -1], "b": [0.5], "c": [-np.inf, 0.3], "d": [2, 1]})
 POINTS = ["points", "points_low", "points_high"]
@@ -177,9 +178,14 @@ def test_points_cover_the_change_in_true_score_from_floor_to_ceiling(skipped, al
         assert (before[:, None, r1] * after[:, r2] * covers).sum(axis=2).min() >= 0.95
 
 
+@pytest.mark.parametrize(("widening", "words"), [(2.42, "further apart"), (-2.42, "closer")])
+def test_the_note_on_spacing_says_what_was_estimated(widening, words):
+    assert f"2.42 logits {words}" in paired_finding(True, widening).fact
+
+
 def test_paired_points_allow_for_the_error_of_the_item_sums():
-    before, after = pd.DataFrame([[2] * 8 + [np.nan]], columns=BANK.items), [[0] * 8 + [3]]
-    after = pd.DataFrame(after, columns=BANK.items)
+    before = pd.DataFrame([[2] * 8 + [np.nan]], columns=BANK.items)
+    after = pd.DataFrame([[0] * 8 + [3]], columns=BANK.items)
     row = gb.assess_change(before, after, BANK, paired=True).persons.iloc[0]
     plain = gb.change_test(16, 0, BANK[BANK.items[:8]], points=True).iloc[0]
     assert row.points == -16 and row.points_low == pytest.approx(plain.points_low)
