@@ -202,6 +202,7 @@ website:
               - appendix/routed_designs.ipynb
               - appendix/blueprint.ipynb
               - appendix/search.ipynb
+              - appendix/limit.ipynb
           - section: Large tables
             contents:
               - change/series.ipynb

@@ -7,7 +7,7 @@ from itertools import takewhile
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
 
-EQUATION_NUMBER = re.compile(r"\((\d+(?:\.\d+)?)\)")
+EQUATION_NUMBER = re.compile(r"(?<!;)\((\d+(?:\.\d+)?)\)")  # BB;(4.2);18 names a design
 COMBINING_HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"  # which has no width to be centred by
 HAT = "\N{MODIFIER LETTER CIRCUMFLEX ACCENT}"
 PUNCTUATION = tuple(".,;:?)")
