@@ -316,9 +316,10 @@ def test_every_one_of_150_people_is_on_a_page(options):
     persons = gb.assess_change(before, after, bank).persons
     gb.write_table(persons, "verdicts.tex")
     text = typeset(r"\section{Results} Some words. \input{verdicts.tex} More words.", options)
-    rows = re.findall(r"^\s*(Zoë \S+ \d+) .*\d +([a-z ]+)$", text, re.MULTILINE)
+    rows = re.findall(r"^\s*(Zoë \S+ \d+) .*\d +([a-z][a-z ]+[a-z])", text, re.MULTILINE)
     assert rows == list(persons.verdict.items())
-    assert text.count("verdict") == 5
+    assert text.count("verdict") == text.count("points high") + text.count("points_high") == 5
+    assert text.count("Zoë") == 300
 
 
 @latex

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['latex_text', 'latex_number', 'latex_table']
 
-# %% ../../nbs/files/latex.ipynb #a0be13cd
+# %% ../../nbs/files/latex.ipynb #97d92d9f
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 
 # %% ../../nbs/files/latex.ipynb #c05d153b
 # pdfLaTeX knows every letter before Unicode's block Latin Extended-B, except these.
@@ -110,8 +111,10 @@ def latex_number(number: float) -> str:
         return rf"${digits}\times 10^{{{int(exponent)}}}$"
     return "$" + digits.replace("inf", r"\infty") + "$"
 
-# %% ../../nbs/files/latex.ipynb #8ab0af4a
+# %% ../../nbs/files/latex.ipynb #fdaa3bc3
 _ROWS_PER_PAGE = 35  # a page of a 12-point article holds 37 lines
+_CHARACTERS_PER_LINE = 110  # in its small type, with the margins
+_GAP = 2  # between columns
 
 
 def _tabular(header: Sequence[str], rows: Sequence[Sequence[str]], alignment: str) -> str:
@@ -127,15 +130,46 @@ def _tabular(header: Sequence[str], rows: Sequence[Sequence[str]], alignment: st
     return "\n".join(lines)
 
 
+def _width(cell: str) -> int:
+    """About how many characters a cell prints."""
+    printed = re.sub(r"\\[a-zA-Z]+", "x", cell.partition(r"\else")[0])
+    return len(re.sub(r"[${}^\\]", "", printed))
+
+
+def _column_groups(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[list[int]]:
+    """Runs of columns that fit across a page. Each begins with the first, which names the rows."""
+    widths = [max(map(_width, set(cells))) + _GAP for cells in zip(header, *rows, strict=True)]
+    groups = [[0]]
+    for column in range(1, len(widths)):
+        is_full = sum(widths[x] for x in [*groups[-1], column]) > _CHARACTERS_PER_LINE
+        if is_full and len(groups[-1]) > 1:
+            groups.append([0])
+        groups[-1].append(column)
+    return groups
+
+
+def _in_parts(
+    header: Sequence[str], rows: Sequence[Sequence[str]], alignment: str, groups: list[list[int]]
+) -> str:
+    # Inside a box, such as \resizebox, the parts need a \vbox to stand one below another.
+    lines = [r"\ifinner\vbox\fi{\footnotesize\setlength{\tabcolsep}{4pt}\medskip"]
+    for columns, start in product(groups, range(0, len(rows), _ROWS_PER_PAGE)):
+        page = [header, *rows[start : start + _ROWS_PER_PAGE]]
+        own_header, *own_rows = ([row[x] for x in columns] for row in page)
+        part = _tabular(own_header, own_rows, "".join(alignment[x] for x in columns))
+        # On a page, a part is centred, so that a wide one can use both margins.
+        lines.append(rf"\hbox\ifinner\else to\linewidth\fi{{\hss{part}\hss}}\medskip")
+    return "\n".join([*lines, "}"])
+
+
 def latex_table(header: Sequence[str], rows: Sequence[Sequence[str]], alignment: str) -> str:
     """A table of cells that are already LaTeX. `alignment` has an l or an r for each column."""
     if len(rows) <= _ROWS_PER_PAGE:
         return _tabular(header, rows, alignment) + "\n"
-    # Inside a box, such as \resizebox, the parts need a \vbox to stand one below another.
-    lines = [r"\par\ifinner\vbox\fi{\footnotesize\setlength{\tabcolsep}{4pt}\medskip"]
-    for start in range(0, len(rows), _ROWS_PER_PAGE):
-        part = _tabular(header, rows[start : start + _ROWS_PER_PAGE], alignment)
-        # On a page, a part is centred, so that a wide one can use both margins.
-        lines.append(rf"\hbox\ifinner\else to\linewidth\fi{{\hss{part}\hss}}\medskip")
-    lines.append("}")
-    return "\n".join(lines) + "\n"
+    whole = _in_parts(header, rows, alignment, [list(range(len(header)))])
+    groups = _column_groups(header, rows)
+    if len(groups) == 1:
+        return rf"\par{whole}" + "\n"
+    # A box can be scaled to fit, and a page cannot.
+    on_a_page = _in_parts(header, rows, alignment, groups)
+    return "\n".join([r"\par\ifinner", whole, r"\else", on_a_page, r"\fi", ""])

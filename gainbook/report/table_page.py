@@ -27,7 +27,7 @@ from ..support.arrays import Seed
 from ..support.display import formatted
 from ..support.errors import counted
 
-# %% ../../nbs/report/table_page.ipynb #80b74fdd
+# %% ../../nbs/report/table_page.ipynb #6343e4f7
 def _changes_for_power(question: Question, eta: Sequence[float]) -> list[float]:
     """No change, and then the user's; or else 1, 2 and 3 logits in the direction that matters."""
     given = as_levels(eta, "eta").ravel().tolist()
@@ -94,7 +94,7 @@ def _lookup_data(tables: ManualTables, words: Sequence[str]) -> dict[str, Any]:
 
 def _about_forms(tables: ManualTables, source: str) -> dict[str, str]:
     pre, post = tables.pre, tables.post
-    items = f"The parameters of {counted(len(pre), 'item')}, given twice"
+    items = f"The parameters of {counted(len(pre), 'item')}. The same form serves both occasions"
     if post != pre:
         items = f"The parameters of two forms, with {len(pre)} and {len(post)} items"
     ranges = dict.fromkeys(map(range_in_words, (pre, post)))
