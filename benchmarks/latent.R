@@ -1,7 +1,7 @@
 # Rscript latent.R FOLDER SECONDS
 # TAM's latent regression, with the items fixed. FOLDER holds answers.csv, with every occasion's
 # items side by side, covariates.csv, weights.csv and thresholds.csv.
-# Prints the seconds, 1 or 0 for whether it converged, and the coefficients.
+# Prints the seconds of the fit and of its errors, 1 or 0 for whether it converged, and the coefficients.
 arguments <- commandArgs(trailingOnly = TRUE)
 suppressMessages(library(TAM))
 read <- function(name) as.matrix(read.csv(file.path(arguments[1], name)))
@@ -27,4 +27,7 @@ fit <- function(iterations) {
 pace <- system.time(fit(4))[["elapsed"]] / 4
 allowed <- max(5, min(1000, floor(as.numeric(arguments[2]) / pace)))
 seconds <- system.time(result <- fit(allowed))[["elapsed"]]
-cat(seconds, as.integer(result$iter < allowed), result$beta, "\n")
+# The coefficients' standard errors take a further call.
+for_errors <- 0
+if (occasions == 1) for_errors <- system.time(capture.output(tam.se(result)))[["elapsed"]]
+cat(seconds, for_errors, as.integer(result$iter < allowed), result$beta, "\n")

@@ -54,7 +54,7 @@ def real_trial() -> Trial:
 def by_tam(
     rscript: str, answers: pd.DataFrame, bank: gb.ItemBank, covariates: pd.DataFrame, weights: Any
 ) -> list[float]:
-    """Its seconds, whether it converged, and its coefficients."""
+    """Its seconds for the fit and for the errors, whether it converged, and its coefficients."""
     tables = {
         "answers": answers.astype("Int64").set_axis(range(answers.shape[1]), axis=1),
         "covariates": covariates,
@@ -75,8 +75,10 @@ def show(name: str, job: Callable[[], object], tam: list[float] | None = None) -
     seconds = median_seconds(job)
     beside = ""
     if tam:
-        over = "" if tam[1] else "unfinished after "
-        beside = f"; TAM {over}{tam[0]:.2f} s, {tam[0] / seconds:.0f} times as long"
+        fit, errors, converged = tam[:3]
+        beside = f"; TAM {'' if converged else 'unfinished after '}{fit:.2f} s ({fit / seconds:.1f}x)"
+        if errors:
+            beside += f", with its errors {fit + errors:.2f} s ({(fit + errors) / seconds:.1f}x)"
     print(f"{name}: {seconds:.3f} s{beside}", flush=True)
 
 
@@ -105,7 +107,7 @@ def time_survey(rscript: str | None, people: int, items: int) -> None:
     weights = rng.uniform(0.5, 2, people)
     job = partial(gb.regress, answers, bank, covariates, weights=weights, progress=False)
     tam = by_tam(rscript, answers, bank, covariates, weights) if rscript else None
-    if tam and abs(job().coef["estimate"] - tam[2:]).max() > 0.01:
+    if tam and abs(job().coef["estimate"] - tam[3:]).max() > 0.01:
         sys.exit("TAM's coefficients differ from ours.")
     show(f"regress, {people:,} people on {items} items", job, tam)
 

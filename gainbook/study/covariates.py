@@ -22,7 +22,7 @@ from ..support.errors import InputError, counted
 # %% auto #0
 __all__ = ['MAX_COVARIATES', 'named_covariates', 'covariate_table', 'cluster_numbers']
 
-# %% ../../nbs/study/covariates.ipynb #23604da8
+# %% ../../nbs/study/covariates.ipynb #537fe1e6
 MAX_COVARIATES = 200
 _MOST_NUMBERED_LABELS = 10  # more are likelier to be ages or scores than sites
 
@@ -100,11 +100,12 @@ def _check_independent(table: pd.DataFrame, groups: Groups) -> None:
             f"{counted(len(table), 'person', 'people')}. There must be fewer columns than people, "
             f"and at most {MAX_COVARIATES}."
         )
-    constant = table.columns[(table.max() == table.min()).to_numpy()]
+    values = table.to_numpy(float)
+    constant = table.columns[np.ptp(values, axis=0) == 0]
     if len(constant):
         raise InputError(f"The covariate {constant[0]} is the same for everybody. Leave it out.")
-    within_groups = table - table.groupby(groups.of_row).transform("mean")
-    standardized = (within_groups / table.std(ddof=0)).to_numpy() / np.sqrt(len(table))
+    group_means = np.array([values[members].mean(axis=0) for members in groups.members()])
+    standardized = (values - group_means[groups.of_row]) / (values.std(axis=0) * len(values) ** 0.5)
     triangle = np.asarray(np.linalg.qr(standardized, mode="r"))
     is_redundant = abs(triangle.diagonal()) < _NOTHING_OF_ITS_OWN
     if is_redundant.any():

@@ -152,7 +152,7 @@ class Regression(Shown):
             *self.notes,
         ]
 
-# %% ../../nbs/study/regression.ipynb #ed45f94c
+# %% ../../nbs/study/regression.ipynb #41bc4ca4
 _FEWEST_PEOPLE = 3  # more than a mean and a spread
 
 
@@ -194,12 +194,13 @@ def _check_every_value_is_placed(
     for name, column in values.items():
         if name in covariates and covariates[name].nunique() > 2:
             continue
+        label, labels = pd.factorize(column)
         for word, end in ends.items():
-            all_at_end = pd.Series((panel.score == end)[:, 0]).groupby(column.astype(str)).all()
-            if all_at_end.any():
+            inside = np.bincount(label, (panel.score != end)[:, 0])
+            if not inside.all():
                 raise InputError(
-                    f"Everyone with {name} {all_at_end.idxmax()} has the {word} possible score, so "
-                    "their mean has no finite estimate. Join that value to another."
+                    f"Everyone with {name} {labels[inside.argmin()]} has the {word} possible "
+                    "score, so their mean has no finite estimate. Join that value to another."
                 )
 
 
