@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GroupChange', 'common_change', 'group_change', 'common_difference']
 
-# %% ../../nbs/change/groups.ipynb #05a751c1
+# %% ../../nbs/change/groups.ipynb #ba294f58
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scan', 'scan_splits', 'plausible_splits']
 
-# %% ../../nbs/change/scan.ipynb #698636d3
+# %% ../../nbs/change/scan.ipynb #2e388419
 from typing import NamedTuple
 
 import numpy as np

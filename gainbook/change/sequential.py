@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Alarms', 'watch']
 
-# %% ../../nbs/change/sequential.ipynb #e2dfdea5
+# %% ../../nbs/change/sequential.ipynb #0c022d03
 from collections.abc import Iterator
 from statistics import NormalDist
 from typing import NamedTuple

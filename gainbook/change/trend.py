@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['trend_p']
 
-# %% ../../nbs/change/trend.ipynb #bb69f2c8
+# %% ../../nbs/change/trend.ipynb #736bd01a
 import math
 
 import numpy as np
