@@ -76,7 +76,9 @@ def show(name: str, job: Callable[[], object], tam: list[float] | None = None) -
     beside = ""
     if tam:
         fit, errors, converged = tam[:3]
-        beside = f"; TAM {'' if converged else 'unfinished after '}{fit:.2f} s ({fit / seconds:.1f}x)"
+        beside = (
+            f"; TAM {'' if converged else 'unfinished after '}{fit:.2f} s ({fit / seconds:.1f}x)"
+        )
         if errors:
             beside += f", with its errors {fit + errors:.2f} s ({(fit + errors) / seconds:.1f}x)"
     print(f"{name}: {seconds:.3f} s{beside}", flush=True)
