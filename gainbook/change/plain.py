@@ -12,7 +12,7 @@ from ..model.bank import ItemBank
 from ..model.symmetric import form_log_gamma
 from ..support.arrays import Floats, Ints
 
-# %% ../../nbs/change/conditional.ipynb #e5136b76
+# %% ../../nbs/change/conditional.ipynb #d6a2c663
 def split_distribution(
     total: int, eta: float, pre: ItemBank, post: ItemBank
 ) -> tuple[Ints, Floats]:
@@ -22,5 +22,6 @@ def split_distribution(
     a = max(0, total - pre.max_score)  # (4.5)
     b = min(total, post.max_score)  # (4.6)
     scores = np.arange(a, b + 1)
-    weights = gamma_pre[total - scores] * gamma_post[scores] * np.exp(scores * eta)
+    tilt = scores * eta - max(a * eta, b * eta)  # a common factor cancels, and would overflow
+    weights = gamma_pre[total - scores] * gamma_post[scores] * np.exp(tilt)
     return scores, weights / weights.sum()
