@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
 
 # %% auto #0
-__all__ = ['INK', 'GREY', 'BETTER_TONE', 'WORSE_TONE', 'TONES', 'PICTURE_FILES', 'Tone', 'axes_or_new', 'plot_label',
-           'plot_labels', 'height_for_rows', 'label_ticks', 'span_of', 'picture_file']
+__all__ = ['INK', 'GREY', 'BETTER_TONE', 'WORSE_TONE', 'TONES', 'PICTURE_FILES', 'PLAIN_COLOURS', 'Tone', 'axes_or_new',
+           'plot_label', 'plot_labels', 'height_for_rows', 'label_ticks', 'span_of', 'picture_file']
 
 # %% ../../nbs/report/figures.ipynb #c1c6da40
 class Tone(NamedTuple):
@@ -51,7 +51,7 @@ TONES = {
     "unassessed": Tone(GREY, "#ffffff", "$?$", "?"),
 }
 
-# %% ../../nbs/report/figures.ipynb #5a732824
+# %% ../../nbs/report/figures.ipynb #65d1a687
 PICTURE_FILES = (".png", ".svg", ".pdf")
 
 
@@ -146,7 +146,7 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
 }
 # Lines that are given no colour must not look like better or worse.
-_PLAIN_COLOURS = [INK, "#2a8c82", "#8a5fb0", "#8b939e", "#7d7a1f", "#c0568f"]
+PLAIN_COLOURS = [INK, "#2a8c82", "#8a5fb0", "#8b939e", "#7d7a1f", "#c0568f"]
 
 
 def picture_file(
@@ -161,7 +161,7 @@ def picture_file(
     rows = ceil(len(panels) / columns)
     contents = io.BytesIO()
     with (
-        rc_context(_STYLE | {"axes.prop_cycle": cycler(color=_PLAIN_COLOURS)}),
+        rc_context(_STYLE | {"axes.prop_cycle": cycler(color=PLAIN_COLOURS)}),
         warnings.catch_warnings(),
     ):
         if suffix == ".svg":  # the viewer's fonts will have the letters that ours lack

@@ -34,7 +34,7 @@ __all__ = ['means_findings', 'occasion_names', 'StudySummary']
 if TYPE_CHECKING:
     from gainbook.study.results import Assessment
 
-# %% ../../nbs/study/summaries.ipynb #2473360d
+# %% ../../nbs/study/summaries.ipynb #26a8c2b2
 _FEWEST_FOR_A_MEAN = 10  # in the largest arm, before a summary shows the means
 _MOST_LISTED = 9  # people in a summary; a larger group is summed up by its counts
 
@@ -64,7 +64,7 @@ def _table_findings(comparison: Assessment) -> Iterator[Finding]:
     blank = ids[~comparison.is_assessed & (comparison.kinds == Verdict.NO_INFORMATION)]
     if len(blank):
         people = counted(len(blank), "person", "people")
-        fact = f"The table also lists {people} with a blank occasion, as having no information."
+        fact = f"Not assessed: {people} with a blank occasion, whose rows have no information."
         yield Finding("blank occasion", fact, people=tuple(blank))
     withheld = ids[comparison.kinds == Verdict.NONE]
     if len(withheld):
