@@ -187,7 +187,7 @@ def infer_batch(
     low, high = clamp_limits(low, high, p, upward, rule)
     return eta, low, high, p
 
-# %% ../../nbs/appendix/inference.ipynb #b7776175
+# %% ../../nbs/appendix/inference.ipynb #81d7e765
 _MANY_PAIRS_A_TOTAL = 8  # with more than this, running sums save more than they cost
 _CROWDED_TOTAL = 40  # the same for the shared limits and the other shared p-values, in cases
 _LONG_FORM = 100  # the maximum score from which they do
@@ -264,6 +264,17 @@ def _infer_shared(pairs: ScorePairs, rule: Rule, u: Floats | None, known: KnownP
     return np.array([eta, low, high, p, *points])
 
 
+def _cover_true_change(results: Floats, totals: ScorePairs, rule: Rule) -> None:
+    """Widen the limits in points, which are the last two rows of the results."""
+    in_logits = results[1:3]
+    if rule.null:  # then no p-value settles the side of a Blaker limit that symmetry puts at 0
+        in_logits = in_logits.round(9)
+    at_fixed_total = results[len(_COLUMNS) :]
+    results[-2:] = true_change_limits(
+        totals, at_fixed_total, in_logits, rule.alternative, rule.alpha
+    )
+
+
 def infer(
     pairs: ScorePairs,
     rule: Rule,
@@ -287,19 +298,11 @@ def infer(
         by_case[: len(_COLUMNS), own] = eta, low, high, p
         if points:
             by_case[len(_COLUMNS) :, own] = change_in_points(splits, low, high)
+    if points and totals is None:
+        _cover_true_change(by_case, pairs.take(cases), rule)
     by_pair = by_case.take(case_of_pair, axis=1)
-    if points:
-        in_logits = by_pair[1:3]
-        if rule.null:  # then no p-value settles the side of a Blaker limit that symmetry puts at 0
-            in_logits = in_logits.round(9)
-        at_fixed_total = by_pair[len(_COLUMNS) :]
-        by_pair[-2:] = true_change_limits(
-            pairs if totals is None else totals,
-            at_fixed_total,
-            in_logits,
-            rule.alternative,
-            rule.alpha,
-        )
+    if points and totals is not None:  # people of one paired case may differ in their totals
+        _cover_true_change(by_pair, totals, rule)
     table = pd.DataFrame(by_pair.T, columns=columns.copy(), copy=False)
     if u is not None:
         table.insert(len(_COLUMNS), "u", u)

@@ -31,7 +31,7 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['MAX_OCCASIONS', 'Growth']
 
-# %% ../../nbs/study/growth_result.ipynb #1f002f2f
+# %% ../../nbs/study/growth_result.ipynb #3d8578be
 MAX_OCCASIONS = 60
 _COLUMNS = ["n", "eta", "low", "high", "p", "points", "points_low", "points_high", "points_p"]
 
@@ -200,7 +200,7 @@ class Growth(Shown):
         panel = self.cohort.panel
         rule = TRule(alpha=self.rule.alpha)
         rows = []
-        for (arm, occasion), n in np.ndenumerate(panel.count_by_group(panel.answered)):
+        for (arm, occasion), n in np.ndenumerate(panel.answer_counts):
             points, logits = self._courses.level(arm, occasion, rule)
             rows.append([n, *np.clip(points[:3], 0, self.highest_total), *logits[:3]])
         columns = ["n", "points", "points_low", "points_high", "theta", "low", "high"]
