@@ -51,7 +51,7 @@ TONES = {
     "unassessed": Tone(GREY, "#ffffff", "$?$", "?"),
 }
 
-# %% ../../nbs/report/figures.ipynb #65d1a687
+# %% ../../nbs/report/figures.ipynb #e1667a7a
 PICTURE_FILES = (".png", ".svg", ".pdf")
 
 
@@ -155,6 +155,7 @@ def picture_file(
     """The contents of a picture file with these panels, drawn with no window."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
     from matplotlib.rcsetup import cycler
 
     columns = min(2, len(panels))
@@ -169,6 +170,9 @@ def picture_file(
         figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")
         for number, draw in enumerate(panels, 1):
             draw(figure.add_subplot(rows, columns, number))
+        # Left to `savefig`, the layout would be found twice and the figure drawn twice.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         undated = {"Date": None} if suffix == ".svg" else None
         figure.savefig(
             contents, format=suffix.removeprefix(".") or "png", dpi=150, metadata=undated
