@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ChangeMargins', 'margin_p', 'margins_at_baseline', 'check_margin']
 
-# %% ../../nbs/appendix/margin.ipynb #e0a64ffa
+# %% ../../nbs/appendix/margin.ipynb #74fa9aa4
 from numbers import Real
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from .conditional import ScorePairs, Splits
 from .inference import Rule, distinct_cases, p_values
-from ..model.bank import log_probabilities, used_range
+from ..model.bank import expected_item_scores, used_range
 from ..model.persons import level_estimates, solve_levels
 from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError
@@ -54,7 +54,7 @@ def margin_p(
         claim[batch] = np.select(beyond, [1, -1], 0)
     return p[case_of_pair], claim[case_of_pair]
 
-# %% ../../nbs/appendix/margin.ipynb #505e2baa
+# %% ../../nbs/appendix/margin.ipynb #d8090bf3
 _BUDGET = 2**18  # numbers in a batch, which then stays in the cache
 
 
@@ -74,8 +74,7 @@ def margins_at_baseline(betas: Floats, forms: Bools, scores: Ints, points: float
     baseline = np.nan_to_num(baseline)  # an empty form has no level, and no margin within reach
     margins = ChangeMargins(np.empty(len(scores)), np.empty(len(scores)))
     for rows in batches(np.arange(len(scores)), betas.size, _BUDGET):
-        log_p, _ = log_probabilities(betas, baseline[rows])
-        item_means = np.exp(log_p) @ np.arange(betas.shape[1])
+        item_means = expected_item_scores(betas, baseline[rows])
         expected = np.vecdot(item_means, forms[rows])
         lower = _levels_expecting(betas, forms[rows], expected - points)
         higher = _levels_expecting(betas, forms[rows], expected + points)

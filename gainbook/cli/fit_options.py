@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FIT_OPTIONS', 'FitOptions']
 
-# %% ../../nbs/cli/fit_options.ipynb #aead52af
+# %% ../../nbs/cli/fit_options.ipynb #21048bb9
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,12 @@ from typing import Any
 import click
 import pandas as pd
 
+from ..calibration.assignment import FORMS
 from ..calibration.models import FAMILIES
 from .common import LIST, option_group
 from .outputs import FILE
 from ..files.design_matrices import read_design_matrix
 from ..files.routings import read_routing
-from ..study.occasions import FORMS
 from ..support.errors import InputError
 
 # %% ../../nbs/cli/fit_options.ipynb #aa26560d

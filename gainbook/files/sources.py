@@ -27,9 +27,9 @@ from ..support.errors import InputError, listing, person_name
 from ..support.names import key, label_key, select, tidy
 
 # %% auto #0
-__all__ = ['find_columns', 'spelling_of_any', 'event_without_arm', 'Labels', 'Source', 'arms_in']
+__all__ = ['find_columns', 'event_without_arm', 'Labels', 'Source', 'arms_in']
 
-# %% ../../nbs/files/sources.ipynb #27cdafb3
+# %% ../../nbs/files/sources.ipynb #2777a547
 def find_columns(
     contents: Contents,
     sheet: str | None,
@@ -37,8 +37,13 @@ def find_columns(
     has_items: Callable[[list[str]], bool] = bool,
     items_wanted: str = "",
     marks: Sequence[str] = (),
+    *,
+    optional: Sequence[str] = (),
 ) -> tuple[Table, dict[str, str]]:
-    """The table whose header has these columns and passes `has_items`; and its name for each."""
+    """The table whose header has these columns and passes `has_items`; and its name for each.
+
+    The `optional` columns get their names too, if the table has them.
+    """
     wanted = set(map(key, columns))
 
     def is_header(names: list[str]) -> bool:
@@ -49,13 +54,9 @@ def find_columns(
         expected.append(items_wanted)
     merge = partial(merged_header, columns=columns, marks=marks)
     table = find_table(contents, is_header, listing(expected), sheet, merge)
-    return table, {name: select([name], table.names)[0] for name in columns}
-
-
-def spelling_of_any(table: Table, columns: Sequence[str]) -> dict[str, str]:
-    """The table's name for each of these columns that it has."""
     present = set(map(key, table.names))
-    return {name: select([name], table.names)[0] for name in columns if key(name) in present}
+    found = [*columns, *(name for name in optional if key(name) in present)]
+    return table, {name: select([name], table.names)[0] for name in found}
 
 
 # As programs write a missing id. Other spellings, such as Nan and Na, are people's names.

@@ -23,9 +23,9 @@ from ..support.output import PathLike, guarded, write_files
 
 # %% auto #0
 __all__ = ['MAX_CATEGORY', 'MAX_ITEMS', 'Parameters', 'HIGHEST_COLUMN', 'CONSTANT_COLUMN', 'LOWEST_COLUMN', 'REVERSED_COLUMN',
-           'log_probabilities', 'used_range', 'centre', 'item_names', 'ItemBank', 'check_bank']
+           'log_probabilities', 'expected_item_scores', 'used_range', 'centre', 'item_names', 'ItemBank', 'check_bank']
 
-# %% ../../nbs/model/bank.ipynb #d8fe5963
+# %% ../../nbs/model/bank.ipynb #65c908d0
 def log_probabilities(betas: Floats, theta: Floats | float) -> tuple[Floats, Floats]:
     """Log P(X_i = j) at each theta, shaped (..., item, category), and each log denominator."""
     logits = betas + np.multiply.outer(theta, np.arange(betas.shape[-1]))[..., None, :]
@@ -33,6 +33,13 @@ def log_probabilities(betas: Floats, theta: Floats | float) -> tuple[Floats, Flo
     logits -= peak
     log_sum = np.log(np.exp(logits).sum(axis=-1, keepdims=True))
     return logits - log_sum, (peak + log_sum)[..., 0]
+
+
+def expected_item_scores(betas: Floats, theta: Floats) -> Floats:
+    """E(X_i) at each theta, shaped (..., item)."""
+    log_p, _ = log_probabilities(betas, theta)
+    means: Floats = np.exp(log_p) @ np.arange(betas.shape[-1])
+    return means
 
 # %% ../../nbs/model/bank.ipynb #bca3f641
 def used_range(betas: Floats) -> tuple[Ints, Ints]:

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['ConditionalSums']
 
-# %% ../../nbs/model/fourier.ipynb #70856a58
+# %% ../../nbs/model/fourier.ipynb #d2bcc68e
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from .bank import log_probabilities, used_range
+from .bank import expected_item_scores, log_probabilities, used_range
 from .cases import CASES_AT_ONCE, Incidence, real_product, weighted_rows
 from gainbook.model.moments import (
     Blocks,
@@ -23,7 +23,7 @@ from gainbook.model.moments import (
 )
 from ..support.arrays import Bools, Complexes, Floats, Ints, batches, spread_sample
 
-# %% ../../nbs/model/fourier.ipynb #9ad7ab13
+# %% ../../nbs/model/fourier.ipynb #4e09b88d
 _LIKELY = 1e-5  # with an absolute error of 1e-16, such a probability keeps eleven digits
 _TILT_SPACING = 6  # standard errors, so that no score is more than three from a tilt
 _WIDEST_SPACING = 5  # logits, far from the items, where the standard error has no bound
@@ -44,7 +44,7 @@ def _spaced_tilts(betas: Floats, forms: Bools) -> Floats:
     step = grid[1] - grid[0]
 
     # The test information is the slope of the expected score.
-    item_means = np.exp(log_probabilities(betas, grid)[0]) @ np.arange(betas.shape[1])
+    item_means = expected_item_scores(betas, grid)
     rises = np.diff(item_means, axis=0) @ spread_sample(forms, _SAMPLED_FORMS).T  # (step, form)
     information = abs(rises).max(axis=1) / step
 

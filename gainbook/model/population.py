@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['MAX_NODES', 'Population', 'normal_population', 'score_probabilities', 'marginal_blocks']
 
-# %% ../../nbs/model/population.ipynb #59938c01
+# %% ../../nbs/model/population.ipynb #d9431d42
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from .bank import log_probabilities
+from .bank import expected_item_scores, log_probabilities
 from .cases import Cases
 from .moments import Blocks, Moments, category_columns, form_columns
 from .symmetric import log_gammas, with_blank
 from ..support.arrays import Bools, Floats, Ints, batches
 from ..support.errors import InputError
 
-# %% ../../nbs/model/population.ipynb #5cd4008e
+# %% ../../nbs/model/population.ipynb #5f67201c
 MAX_NODES = 20_000
 _REACH = 9  # standard deviations, beyond which the normal has less than 1e-18 of its mass
 _TWELVE_DIGITS = 0.55  # the spacing, as a share of the narrowest bump's width
@@ -60,7 +60,7 @@ class Population:
 
 def _steepest_rise(betas: Floats, forms: Bools | None, theta: Floats) -> float:
     """The most that any form's expected score rises from one node to the next."""
-    item_means = np.exp(log_probabilities(betas, theta)[0]) @ np.arange(betas.shape[1])
+    item_means = expected_item_scores(betas, theta)
     rises = abs(np.diff(item_means, axis=0)).T  # (item, node)
     if forms is not None:
         rises = forms @ rises

@@ -42,7 +42,7 @@ def completed_totals(steps: StepPosterior, form: Bools) -> Outcome:
     by_thresholds = -sign * steps.steps.with_z / steps.posterior.normal.sd[..., None]
     return Outcome(LevelMoments(known + mean, with_z, with_square), by_thresholds)
 
-# %% ../../nbs/population/completed.ipynb #3490cd55
+# %% ../../nbs/population/completed.ipynb #1eb56b9f
 class ArmPoints:
     """The mean total of each group on each occasion."""
 
@@ -69,7 +69,7 @@ class ArmPoints:
         means = [[mean(arm, t) for t in range(panel.occasion_count)] for arm in range(arms)]
         if not randomized:
             return means
-        shares = np.bincount(panel.groups.of_row) / len(panel)
+        shares = panel.groups.sizes / len(panel)
         baseline = combination([own[0] for own in means], shares)
         slopes = np.linalg.lstsq(residuals[:, :1], residuals[:, 1:])[0][0]
         return [

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['change_report']
 
-# %% ../../nbs/report/change_page.ipynb #873fb0a1
+# %% ../../nbs/report/change_page.ipynb #b44978bc
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..calibration.checks import Check, model_checks
+from ..calibration.item_review import EXCESS_LIMIT
 from ..model.groupings import Groups, by_occasion
 from .changes import plot_change, plot_intervals
 from .markup import with_headings
@@ -32,9 +33,8 @@ from ..support.display import formatted
 from ..support.errors import check_type, listing
 from ..support.findings import Finding
 
-# %% ../../nbs/report/change_page.ipynb #8ad35143
+# %% ../../nbs/report/change_page.ipynb #0ef03bf6
 _CHECKED_ROWS = 4000
-_STRONG_DEPENDENCE = 0.2  # the excess correlation from which the check itself says that it matters
 _MOST_DIFFERENCES = 60  # in a picture; the table has them all
 
 
@@ -71,7 +71,7 @@ def _checks(study: Study) -> tuple[str, list[Check]]:
 
 def _dependence_warning(check: Check, answers_repeat: bool) -> Iterator[str]:
     assert check.table is not None
-    is_strong = (check.table["p_adjusted"] <= 0.05) & (check.table["excess"] > _STRONG_DEPENDENCE)
+    is_strong = (check.table["p_adjusted"] <= 0.05) & (check.table["excess"] > EXCESS_LIMIT)
     if is_strong.any():
         pairs = listing(map(" with ".join, check.table.index[is_strong]), 5)
         offset = " People also repeat their answers, which works the other way."
@@ -98,7 +98,7 @@ def _warnings(checks: Sequence[Check], findings: Sequence[Finding]) -> Iterator[
 def _attendance(growth: Growth) -> pd.DataFrame:
     """Arm by occasion: how many answered, and what share of the arm that is."""
     counts = growth.by_occasion("n")
-    sizes = np.bincount(growth.cohort.panel.groups.of_row)
+    sizes = growth.cohort.panel.groups.sizes
     rows = [
         [f"{size:,}", *(f"{count:,} ({count / size:.0%})" for count in own)]
         for size, own in zip(sizes, counts.to_numpy(), strict=True)

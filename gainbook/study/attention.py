@@ -17,7 +17,7 @@ from .timeline import Timeline
 from .verdicts import Question, Verdict
 from ..support.arrays import Bools, Ints
 
-# %% ../../nbs/study/attention.ipynb #897235a7
+# %% ../../nbs/study/attention.ipynb #0c68f8e5
 PAST_HORIZON = "past horizon"
 STILL_WORSE = "worse than at first"
 NEAR_WORST = "near the worst score"
@@ -52,7 +52,7 @@ def _reasons(
     def ever(kind: Verdict) -> Bools:
         return timeline.count_each((visits["verdict"] == question.words[kind]).to_numpy()) > 0
 
-    first = visits.take(timeline.last_of_each(timeline.is_answered & (timeline.number == 0)))
+    first = visits.take(timeline.first_of_each())
     points = latest["points"].to_numpy()
     if question.forward_is_up:
         is_beyond_first = points < first["points_low"].to_numpy()

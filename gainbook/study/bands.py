@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['visit_levels', 'change_since_first']
 
-# %% ../../nbs/study/bands.ipynb #f2288215
+# %% ../../nbs/study/bands.ipynb #b51d489a
 import numpy as np
 import pandas as pd
 
 from ..change.conditional import Scores
 from ..change.inference import Rule, infer
 from ..change.points import level_limits
-from ..model.bank import log_probabilities, used_range
+from ..model.bank import expected_item_scores, used_range
 from ..model.persons import level_estimates
 from .occasions import Study
 from .timeline import Timeline
 from ..support.arrays import Floats, batches, distinct
 
-# %% ../../nbs/study/bands.ipynb #f61d0bd0
+# %% ../../nbs/study/bands.ipynb #548ed96a
 _DECIMALS = 6  # the estimate is found to more, so a complete form gives back its whole score
 
 
@@ -27,8 +27,7 @@ def _expected_points(betas: Floats, theta: Floats) -> Floats:
     lowest, highest = used_range(betas)
     points: Floats = np.where(theta < 0, lowest.sum(), highest.sum()).astype(float)
     for rows in batches(np.flatnonzero(np.isfinite(theta)), betas.size):
-        log_p, _ = log_probabilities(betas, theta[rows])
-        points[rows] = np.exp(log_p).sum(axis=1) @ np.arange(betas.shape[1])
+        points[rows] = expected_item_scores(betas, theta[rows]).sum(axis=1)
     return points
 
 

@@ -31,7 +31,7 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['MAX_OCCASIONS', 'Growth']
 
-# %% ../../nbs/study/growth_result.ipynb #3d8578be
+# %% ../../nbs/study/growth_result.ipynb #3c3cd977
 MAX_OCCASIONS = 60
 _COLUMNS = ["n", "eta", "low", "high", "p", "points", "points_low", "points_high", "points_p"]
 
@@ -109,7 +109,7 @@ class Growth(Shown):
         """Their names, with the control first."""
         return [str(name) for name in self.cohort.panel.groups.names]
 
-    @property
+    @cached_property
     def highest_total(self) -> int:
         """The top of the scale on which points are counted."""
         bank = self.cohort.panel.curves.bank
@@ -167,7 +167,7 @@ class Growth(Shown):
         points, logits = effect
         if np.isnan(logits.estimate):
             logits = Tested(p=points.p)
-        sizes = np.bincount(self.cohort.panel.groups.of_row)
+        sizes = self.cohort.panel.groups.sizes
         return [sizes[np.unique(contrast.cells[0])].sum(), *logits, *points]
 
     def _by_comparison(self, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -53,7 +53,7 @@ from ..support.findings import Finding, as_notes
 # %% auto #0
 __all__ = ['Regression', 'regress']
 
-# %% ../../nbs/study/regression.ipynb #c1c8733f
+# %% ../../nbs/study/regression.ipynb #9edb8938
 _MOST_DRAWS = 10**8  # numbers in one table of plausible values, which then takes 800 MB
 
 
@@ -121,7 +121,7 @@ class Regression(Shown):
     ) -> pd.DataFrame:
         groups = self._groups(by)
         table = _estimates(group_figures(self.fit, outcome, groups), groups.names)
-        table.insert(0, "n", np.bincount(groups.of_row))
+        table.insert(0, "n", groups.sizes)
         return table
 
     def means(self, by: str | None = None) -> pd.DataFrame:

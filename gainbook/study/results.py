@@ -31,7 +31,7 @@ from ..support.display import Parts, Shown
 from ..support.errors import InputError
 from ..support.findings import Finding, as_notes
 
-# %% ../../nbs/study/results.ipynb #e40fd1e0
+# %% ../../nbs/study/results.ipynb #1f2e5c05
 @dataclass(frozen=True, eq=False, repr=False)
 class Assessment(Shown):
     """Each person's change between two occasions. Printing it gives a summary.
@@ -109,7 +109,11 @@ class Assessment(Shown):
     @property
     def counts(self) -> dict[str, int]:
         """The number of people with each verdict."""
-        counts = np.bincount(self.kinds, minlength=len(Verdict)).tolist()
+        return self.counts_among(np.ones(len(self.kinds), bool))
+
+    def counts_among(self, people: Bools) -> dict[str, int]:
+        # The same for some of the rows of `persons`.
+        counts = np.bincount(self.kinds[people], minlength=len(Verdict)).tolist()
         return dict(zip(self.question.words, counts, strict=False))
 
     @property

@@ -22,7 +22,7 @@ from ..support.arrays import Floats, Ints
 from ..support.errors import InputError, check_choice
 from ..support.multiplicity import ADJUSTMENTS
 
-# %% ../../nbs/study/verdicts.ipynb #6f2bd6e4
+# %% ../../nbs/study/verdicts.ipynb #a039b859
 class Verdict(IntEnum):
     """The kinds of verdict, in the order in which they are listed."""
 
@@ -123,14 +123,15 @@ class Question:
             )
         return f"Each verdict says whether the person's level {asked}."
 
-    def caveats(self, tested: int) -> str:
+    def caveats(self, tested: int, many_comparisons: bool) -> str:
         """What to expect by chance among this many people, and what a verdict does not say."""
         if not tested:
             return "Nobody could be tested."
         alpha = self.rule.alpha
         level = f"{100 * alpha:g}%"
+        average = "verdicts on average, over all comparisons" if many_comparisons else "on average"
         chance = {
-            None: f"Chance alone would flag up to {alpha * tested:,.1f} of {tested:,} on average.",
+            None: f"Chance alone would flag up to {alpha * tested:,.1f} of {tested:,} {average}.",
             "holm": f"With Holm's adjustment, the chance of any false alarm is at most {level}.",
             "benjamini-hochberg": f"With Benjamini and Hochberg's adjustment, up to {level} of "
             "those flagged are expected to be false alarms.",
